@@ -8,6 +8,7 @@ from mien.demo import run_demo
 from mien.face.weights import weights_folder
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+LOCAL_ADDRESSES = ("file:", "data:", "blob:", "http://127.0.0.1:")
 
 
 def pytest_addoption(parser):
@@ -30,6 +31,28 @@ def shared_data():
 @pytest.fixture(scope="session")
 def ffmpeg():
     return shutil.which("ffmpeg") or pytest.skip("needs the ffmpeg program")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Closed after each module, as Playwright holds the thread's event loop."""
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None:
+        pytest.skip("needs the Chromium browser")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """A small laptop's window, in which a script error or a request to the network fails the test."""
+    context, faults = browser.new_context(viewport={"width": 1366, "height": 650}), []
+    context.on("weberror", lambda fault: faults.append(fault.error))
+    context.on("request", lambda request: request.url.startswith(LOCAL_ADDRESSES) or faults.append(request))
+    yield context.new_page()
+    context.close()
+    assert not faults
 
 
 @pytest.fixture(scope="session", autouse=True)
