@@ -11,7 +11,7 @@ from .estimators import (
 )
 from .evaluation.agreement import agree as agree
 from .evaluation.run import evaluate as evaluate
-from .model import Model as Model, features as features, fit as fit, load as load
+from .model import Model as Model, builtin as builtin, features as features, fit as fit, load as load
 from .paper import reproduce_ckplus as reproduce_ckplus, reproduce_mpi as reproduce_mpi
 from .report import write_report as write_report
 from .solver import (

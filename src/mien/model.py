@@ -1,7 +1,7 @@
-"""A taught model, and the two ways to get one."""
+"""A model, and the three ways to get one."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Unpack, overload
 import pandas as pd
 
 from mien.annotations import Mark, Source
-from mien.detection.chunks import ChunkScanner
+from mien.annotations.marks import fold
+from mien.detection.builtin import DEFINITIONS, chosen
 from mien.detection.detector import Detector
 from mien.detection.footage import Measured
 from mien.detection.learning import learn_detector
-from mien.detection.scan import Scanned, parse_rate, scan_marks
-from mien.detection.suggestions import suggest
-from mien.detection.tables import Scan, joined_scans, tabulate
 from mien.detection.tuning import Tuning
 from mien.errors import ClipError, MienError
 from mien.examples.corrections import as_later, without
 from mien.examples.excerpts import actions_in, check_teachable, examples_in, is_example, is_timed
 from mien.examples.gathering import gather, with_times
 from mien.examples.store import ExampleStore
+from mien.face.track import FrontEnd
+from mien.finder import Finder
 from mien.inputs import InputReader, ReadOptions, check_kind, prepare_for
 from mien.labels import NONE
 from mien.media.files import is_table
@@ -31,22 +31,18 @@ from mien.model_file.archive import open_archive
 from mien.recognition.classifier import ClipClassifier
 from mien.recognition.predictions import predict
 from mien.recognition.settings import Settings, recipe_named
-from mien.solver.checks import check_counts
 from mien.support.arrays import Floats
 from mien.support.files import PathLike
 
 if TYPE_CHECKING:
-    from mien.detection.stream import Stream
     from mien.explanation.explanation import Explanation
     from mien.explanation.moment import EventExplanation
 
 logger = logging.getLogger(__name__)
 
-Rate = float | str | None
 
-
-class Model:
-    """Taught actions. `fit` and `load` make one. It holds the examples' faces, so treat it as you treat them.
+class Model(Finder):
+    """Actions. `builtin`, `fit` and `load` make one. It holds the faces of any examples, so guard it.
 
     Every method that reads clips takes the keyword arguments ``mirror``, ``fps``, ``face``, ``tiers``,
     ``label_from`` and ``media``.
@@ -57,6 +53,8 @@ class Model:
         The recipe, the method and its weights.
     actions : list of str
         Sorted.
+    built_in : list of str
+        Those of them that start from a built-in definition.
     left_out : list of ClipError
         The examples that the call which made this model could not use.
     """
@@ -66,12 +64,14 @@ class Model:
         settings: Settings | None = None,
         store: ExampleStore | None = None,
         learned: Learned | None = None,
+        built_in: Sequence[str] = (),
     ) -> None:
         self.settings = settings or Settings()
         self._recipe = recipe_named(self.settings.recipe)
         self._store = store or ExampleStore(self._recipe.can_scan)
         self._learned = learned or Learned()
-        self.actions = actions_in(self._store.marks)
+        self.built_in, self._taught = list(built_in), actions_in(self._store.marks)
+        self.actions = sorted({*self.built_in, *self._taught})
         self.left_out: list[ClipError] = []
 
     def __repr__(self) -> str:
@@ -89,9 +89,9 @@ class Model:
     @property
     def advice(self) -> str:
         """How well it does on examples that it has not seen, which to check, and whether it needs more."""
-        if not self.actions:
+        if not self._taught:
             return "No action has been taught yet."
-        has_clips = not self._event_advice or not all(map(is_timed, self._store.marks))
+        has_clips = self._labels_clips and not (self._event_advice and all(map(is_timed, self._store.marks)))
         return "\n".join(
             filter(None, [self._event_advice, self._classifier.validation.advice if has_clips else ""])
         )
@@ -104,17 +104,16 @@ class Model:
     @property
     def rate(self) -> float | None:
         """The frames a second that `scan` reads by default. None if it cannot scan."""
-        return self._detector.rate if self._recipe.can_scan and self.actions else None
+        return super().rate if self._recipe.can_scan and self.actions else None
 
     def save(self, path: PathLike) -> None:
         """Write one file, atomically, that only its owner can read."""
         learned = Learned(detector=self._detector if self.rate else None)
-        if self.actions:
+        if self._labels_clips:
             clips, validation = self._classifier.training.clips, self._classifier.validation
-            learned = learned._replace(
-                clips=list(clips), validation=validation, event_advice=self._event_advice
-            )
-        write_model(Path(path), self.settings, self._store, learned)
+            learned = learned._replace(clips=list(clips), validation=validation)
+        learned = learned._replace(event_advice=self._event_advice)
+        write_model(Path(path), self.settings, self._store, self.built_in, learned)
 
     def add(self, examples: Source, **options: Unpack[ReadOptions]) -> "Model":
         """A new model with these examples as well. The old ones' recordings are not needed.
@@ -124,7 +123,11 @@ class Model:
         """
         reader = InputReader(**options)
         marks = reader.examples(examples, held={mark.path for mark in self._store.marks})
-        _check_labels([*self._store.marks, *marks])
+        if self.built_in:
+            spellings = {fold(label): label for label in self.built_in}
+            marks = [replace(one, label=spellings.get(fold(str(one.label)), one.label)) for one in marks]
+        else:
+            _check_labels([*self._store.marks, *marks])
         kinds = {is_table(mark.path): mark for mark in marks}
         if len(kinds) > 1:
             raise MienError(
@@ -145,9 +148,9 @@ class Model:
         return self._with_store(self._store.with_marks(without(self._store.marks, unwanted)), errors)
 
     def _with_store(self, store: ExampleStore, left_out: list[ClipError]) -> "Model":
-        model = Model(self.settings, store)
+        model = Model(self.settings, store, built_in=self.built_in)
         model.left_out = left_out
-        if model.actions:
+        if model.actions and not model.built_in:
             check_teachable({example.label for example in examples_in(store.excerpts)})
         return model
 
@@ -167,78 +170,6 @@ class Model:
         """
         reader = InputReader(**options)
         return predict(self._classifier, [*filter(is_example, reader.inputs(inputs))], reader)
-
-    def scan(
-        self, inputs: Source, rate: Rate = None, scheduler: str | None = None, **options: Unpack[ReadOptions]
-    ) -> pd.DataFrame:
-        """Find the actions in whole recordings.
-
-        Parameters
-        ----------
-        inputs
-            As in `predict`.
-        rate : float or "all", optional
-            Frames a second to analyse. By default the model's `rate`.
-        scheduler : str, optional
-            The address of a Dask scheduler to run on.
-
-        Returns
-        -------
-        DataFrame
-            ``path,face,label,start,end,confidence``, with ``(missing)`` for time with no visible face.
-        """
-        return self.scan_in_full(inputs, rate, scheduler, with_frames=False, **options).events
-
-    def scan_in_full(
-        self,
-        inputs: Source,
-        rate: Rate = None,
-        scheduler: str | None = None,
-        with_frames: bool = True,
-        **options: Unpack[ReadOptions],
-    ) -> Scan:
-        """As `scan`, but the result holds ``events``, per-frame scores in ``frames``, and ``failures``."""
-        marks = InputReader(**options).inputs(inputs)
-        return joined_scans(self.scan_each(marks, rate, scheduler, with_frames, **options), marks)
-
-    def scan_each(
-        self,
-        inputs: Source,
-        rate: Rate = None,
-        scheduler: str | None = None,
-        with_frames: bool = False,
-        **options: Unpack[ReadOptions],
-    ) -> Iterator[Scan]:
-        """As `scan_in_full`, but gives each recording's result as soon as it is known."""
-        scans = self._scan(inputs, InputReader(**options), rate, scheduler)
-        return (tabulate(scanned, self._detector.actions, with_frames) for scanned in scans)
-
-    def suggest(
-        self, inputs: Source, count: int = 5, rate: Rate = None, **options: Unpack[ReadOptions]
-    ) -> pd.DataFrame:
-        """For each action, the ``count`` spans most worth a coder's answer, in `scan`'s columns.
-
-        They are those that it is least sure of, near misses included, spread over people and recordings. None
-        is already marked or ``(coded)``. Keep a row's label or change it to ``(none)``, and `add` it.
-        """
-        check_counts(count=count)
-        return suggest(
-            self._scan(inputs, InputReader(**options), rate), self._detector, self._store.marks, count
-        )
-
-    def _scan(
-        self, inputs: Source, reader: InputReader, rate: Rate, scheduler: str | None = None
-    ) -> Iterator[Scanned]:
-        scanner = ChunkScanner(self._detector, reader, parse_rate(rate, self._detector.rate))
-        return scan_marks(reader.inputs(inputs), scanner, scheduler)
-
-    def stream(self, mirror: bool = False) -> "Stream":
-        """An object that scans live video, a frame at a time."""
-        from mien.detection.stream import Stream
-
-        if self.takes_tables:
-            raise MienError("This model was taught from OpenFace tables, so it cannot take pictures.")
-        return Stream(self._detector, mirror)
 
     @overload
     def explain(
@@ -273,8 +204,9 @@ class Model:
             scanned = next(
                 (one for one in self._scan(marks, reader, None) if one.recording.path == marks[0].path), None
             )
-            return explain_moment(scanned, at, action, self._detector, examples, reader)
+            return explain_moment(scanned, at, action, self._detector_for(marks[0]), examples, reader)
         mark = reader.one_input(clip)
+        self._require_clips()
         check_kind(mark.path, self._store.front_end)
         prepare_for(self._store.front_end)
         settings = replace(self.settings, method=method or self.settings.method)
@@ -282,8 +214,12 @@ class Model:
         return explain(mark, reader.clip(mark, self._recipe.track_of), model._classifier)
 
     @cached_property
+    def _labels_clips(self) -> bool:
+        return bool(self._taught) and len({one.label for one in examples_in(self._store.excerpts)}) > 1
+
+    @cached_property
     def _classifier(self) -> ClipClassifier:
-        self._require_actions()
+        self._require_clips()
         examples = examples_in(self._store.excerpts)
         return ClipClassifier(examples, self.settings, self._learned.clips, self._learned.validation)
 
@@ -295,6 +231,15 @@ class Model:
                 f"The {self._recipe.name} recipe labels trimmed clips only. Fit the default to scan."
             )
         return self._learned.detector or self._learn(self._measured)
+
+    @cached_property
+    def _detectors(self) -> Sequence[Detector]:
+        """With no example to tie it to one kind of input, it takes both."""
+        return [self._detector, *([] if self._store.tracks else [self._learn([], "openface")])]
+
+    @property
+    def _marks(self) -> Sequence[Mark]:
+        return self._store.marks
 
     @cached_property
     def _event_advice(self) -> str:
@@ -310,8 +255,16 @@ class Model:
     def _measured(self) -> list[Measured]:
         return [Measured.of(excerpt) for excerpt in self._store.excerpts]
 
-    def _learn(self, excerpts: Sequence[Measured]) -> Detector:
-        return learn_detector(excerpts, self._store.front_end, Tuning().with_weights(self.settings))
+    def _learn(self, excerpts: Sequence[Measured], front_end: FrontEnd | None = None) -> Detector:
+        tuning = Tuning().with_weights(self.settings)
+        return learn_detector(excerpts, front_end or self._store.front_end, tuning, built_in=self.built_in)
+
+    def _require_clips(self) -> None:
+        self._require_actions()
+        if not self._labels_clips:
+            raise MienError(
+                "Built-in actions are timed events, not labels for whole clips. Use scan, or explain --at."
+            )
 
     def _require_actions(self) -> None:
         if not self.actions:
@@ -322,6 +275,17 @@ def _check_labels(marks: Sequence[Mark]) -> None:
     """Refuse, before any clip is read, examples that could not make a model."""
     labels = {str(mark.label) for mark in filter(is_example, marks)}
     check_teachable(labels | ({NONE} if any(map(is_timed, marks)) else set()))
+
+
+def builtin(actions: str | Iterable[str] | None = None) -> Model:
+    """The actions that need no teaching, for video and OpenFace tables. `Model.add` refines and adds to them.
+
+    Parameters
+    ----------
+    actions : list of str, optional
+        Some of blink, brow-raise, mouth-open, nod, shake, smile and speaking. By default, all.
+    """
+    return Model(built_in=chosen(actions, sorted(DEFINITIONS)))
 
 
 def fit(
@@ -353,12 +317,12 @@ def fit(
 def load(path: PathLike) -> Model:
     """Open a saved model. No code in the file is run."""
     with open_archive(Path(path)) as archive:
-        settings, store, learned = read_model(archive, Path(path))
-        model = Model(settings, store, learned)
+        settings, store, built_in, learned = read_model(archive, Path(path))
+        model = Model(settings, store, learned, built_in)
         if learned is None:
             logger.info("%s: was saved by another version of mien, so it is being learned again.", path)
         # Learned here, so that examples which make no model are blamed on the file.
-        _ = model.actions and model._classifier.validation, model.rate
+        _ = model._labels_clips and model._classifier.validation, model.rate
     return model
 
 

@@ -42,7 +42,7 @@ def test_a_scan_whose_tracks_overflow_the_cache_still_resumes(model, video, read
 def test_another_model_reuses_the_tracks(model, studio, video, reads):
     strict = mien.load(studio / "demo.mien")
     actions = [replace(action, threshold=100) for action in model._detector.actions]
-    strict._detector = replace(model._detector, actions=actions)
+    strict._detectors = [replace(model._detector, actions=actions)]
     assert "smile" in set(model.scan(video)["label"])
     assert strict.scan(video).empty
     assert len(reads) == 3

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from mien.annotations.marks import Mark, ParseContext, absolute, exists, fold, is_missing, parse_face
 from mien.errors import MienError
+from mien.labels import NONE
 from mien.support.cells import decimal_mark, parse_time
 from mien.support.tables import IsHeader, Table, find_header, read_table
 
@@ -21,7 +22,7 @@ logger = logging.getLogger(__name__)
 SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx"})
 COLUMNS = ("path", "label", "person", "start", "end", "face")
 # Read only on (missing) rows, since many manifests use these names for something else.
-_MISSING_COLUMNS = ("action", "status")
+_DETAIL_COLUMNS = ("action", "status")
 MAX_SECONDS = 1e7
 _NO_VALUE = frozenset({"", "na", "n/a", "nan", "null", "none", "-"})
 _SECONDS = re.compile(r"(?<=\w)([ _]*[(\[](s|secs?|seconds)[)\]]|[ _](s|secs?|seconds))$")
@@ -108,7 +109,7 @@ def _marks(table: Table, source: str, unit: str, folders: list[Path], reading: P
     marks = []
     for line, cells, row in rows:
         origin = f"{source}, {unit} {line}"
-        action, status = (row.pop(name, "") for name in _MISSING_COLUMNS)
+        action, status = (row.pop(name, "") for name in _DETAIL_COLUMNS)
         if _is_aside(row, cells) and not exists(locate(row["path"] or "\0")):
             logger.info("%s: names no clip, so it is skipped.", origin)
             continue
@@ -119,7 +120,7 @@ def _marks(table: Table, source: str, unit: str, folders: list[Path], reading: P
                 )
             mark = _mark(row, locate(row["path"]), origin, decimal)
             marks.append(
-                _unseen(mark, None if fold(action) in blanks else action, fold(status) not in _NO_VALUE)
+                _narrowed(mark, None if fold(action) in blanks else action, fold(status) not in _NO_VALUE)
             )
         except ValueError as error:
             reading.problems.append(f"{origin}: {error}.")
@@ -137,7 +138,7 @@ def _positions(table: Table, source: str, need_labels: bool) -> dict[str, int]:
             logger.warning(
                 "%s: the column %r is ignored. Name it %s if that is what it holds.", source, near, wanted
             )
-    return {name: names.index(name) for name in (*COLUMNS, *_MISSING_COLUMNS) if name in names}
+    return {name: names.index(name) for name in (*COLUMNS, *_DETAIL_COLUMNS) if name in names}
 
 
 def _spills(unnamed: list[str]) -> bool:
@@ -176,11 +177,11 @@ def _mark(row: dict[str, str], path: Path, origin: str, decimal: str | None) -> 
     return Mark(path, row["path"].strip(), label, person, start, end, face, origin)
 
 
-def _unseen(mark: Mark, action: str | None, is_unread: bool) -> Mark:
-    """Say what a ``(missing)`` row hides: one action or all, and every face of a file that was never read."""
-    if not is_missing(mark.label):
+def _narrowed(mark: Mark, action: str | None, is_unread: bool) -> Mark:
+    """Say which action a ``(missing)`` or ``(none)`` row is about. An unread file hides every face."""
+    if not is_missing(mark.label) and fold(mark.label or "") != NONE:
         return mark
-    if is_unread and not action and (mark.start, mark.end) == (None, None):
+    if is_missing(mark.label) and is_unread and not action and (mark.start, mark.end) == (None, None):
         return replace(mark, face=None, person=None)
     return replace(mark, action=action and action.strip())
 

@@ -42,7 +42,8 @@ class Mark:
     file_number : int
         The position of its file or table among those given together. A later one corrects an earlier one.
     action : str or None
-        On a ``(missing)`` mark, the one action that could not be seen. None is all of them.
+        On a ``(missing)`` mark, the one action that could not be seen, and on a ``(none)``, the one that was
+        a false alarm. None is all of them.
     """
 
     path: Path

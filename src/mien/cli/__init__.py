@@ -18,7 +18,7 @@ from mien.support.messages import listening
 NOTHING_DONE = 2
 
 app = typer.Typer(
-    help="Teach any facial action from a few clips, find it in hours of video, and see why.",
+    help="Find facial actions in hours of video, teach it any other from a few marks, and see why.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import mien
 from mien.errors import MienError
 
 if TYPE_CHECKING:
+    from mien.model import Model
     from mien.support.replacing import Claim, Kind
 
 SOME_FAILED = 1
+BUILTIN = "builtin"
 
 
 def as_csv(path: Path | None) -> Path | None:
@@ -30,6 +33,15 @@ Examples = Annotated[
 ]
 Inputs = Annotated[list[str], typer.Argument(help="Clips, folders of clips, or manifests.")]
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model that fit wrote.")]
+ModelAndInputs = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="[MODEL] INPUT...",
+        help="A model, or none for the built-in actions. Then recordings, folders of them, or manifests.",
+    ),
+]
+Actions = Annotated[list[str] | None, typer.Option(help="Only these actions, such as blink,smile.")]
+Rate = Annotated[str | None, typer.Option(help="Frames a second, or all. By default, the model's.")]
 Table = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="A CSV file. By default, standard output.", callback=as_csv),
@@ -61,6 +73,27 @@ READING: dict[str, tuple[Any, object]] = {
     "label_from": (LabelFrom, None),
     "media": (Media, None),
 }
+
+
+def open_model(name: str | Path | None) -> "Model":
+    """A saved model or, for None or the word ``builtin``, the built-in actions."""
+    return mien.builtin() if name is None or str(name) == BUILTIN else mien.load(name)
+
+
+def split_model(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The model that the arguments begin with, if they do, and the inputs."""
+    from mien.model_file.archive import is_model
+
+    first, *others = arguments
+    if first != BUILTIN and not Path(first).exists():
+        raise MienError(f"{first}: no such model, recording or folder. Check the path.")
+    if late := next((name for name in others if is_model(Path(name))), None):
+        raise MienError(f"{late}: is a model. Give it first, before the recordings.")
+    if Path(first).exists() and not is_model(Path(first)):
+        return None, arguments
+    if not others:
+        raise MienError(f"{first}: is a model. Give a recording after it.")
+    return first, others
 
 
 def reads_clips(command: Callable[..., None]) -> Callable[..., None]:

@@ -12,19 +12,18 @@ from mien.cli.options import exit_if_any, reads_clips, writing
 
 logger = logging.getLogger(__name__)
 
-Rate = Annotated[str | None, typer.Option(help="Frames a second, or all. By default, the model's.")]
 Coding = Annotated[str, typer.Argument(help="A manifest, a scan's output, or an ELAN or BORIS file.")]
 
 
 @reads_clips
 def scan(
-    model: options.ModelPath,
-    inputs: options.Inputs,
+    arguments: options.ModelAndInputs,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="A .csv, .eaf or .boris file. By default, standard output."),
     ] = None,
-    rate: Rate = None,
+    actions: options.Actions = None,
+    rate: options.Rate = None,
     frames: Annotated[
         Path | None, typer.Option(help="A CSV file for every frame's scores.", callback=options.as_csv)
     ] = None,
@@ -38,7 +37,7 @@ def scan(
     *,
     reading: dict[str, Any],
 ) -> None:
-    """Find the taught actions in recordings.
+    """Find actions in recordings: built-in ones, or a model's.
 
     If it is stopped, the same command carries on from where it was.
     """
@@ -46,11 +45,13 @@ def scan(
     from mien.inputs import InputReader
     from mien.support.tables import write_csv
 
+    model, inputs = options.split_model(arguments)
     marks = InputReader(**reading).inputs(inputs)
     planned = [mark.path for mark in marks]
     outputs = [*event_outputs(output, planned, add_to), frames, summary, report]
     with writing(outputs, [model, add_to, *inputs, *planned], force) as claim:
-        result = mien.load(model).scan_in_full(marks, rate, scheduler, bool(frames or report), **reading)
+        finder = options.open_model(model).select(actions)
+        result = finder.scan_in_full(marks, rate, scheduler, bool(frames or report), **reading)
         written = mien.write_events(result, output, add_to, planned)
         if frames and result.frames is not None:
             write_csv(result.frames, frames)
@@ -68,11 +69,11 @@ def scan(
 
 @reads_clips
 def suggest(
-    model: options.ModelPath,
-    inputs: options.Inputs,
+    arguments: options.ModelAndInputs,
     output: options.Table = None,
     count: Annotated[int, typer.Option(help="Spans for each action.")] = 5,
-    rate: Rate = None,
+    actions: options.Actions = None,
+    rate: options.Rate = None,
     force: options.Force = False,
     *,
     reading: dict[str, Any],
@@ -84,9 +85,10 @@ def suggest(
     from mien.annotations.events import write_manifest
     from mien.inputs import InputReader
 
+    model, inputs = options.split_model(arguments)
     marks = InputReader(**reading).inputs(inputs)
     with writing([output], [model, *inputs, *marks], force) as claim:
-        table = mien.load(model).suggest(marks, count, rate, **reading)
+        table = options.open_model(model).select(actions).suggest(marks, count, rate, **reading)
         write_manifest(table, output)
         if output:
             step = "Keep each label or change it to (none), then give the file to fit --add-to."

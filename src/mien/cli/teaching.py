@@ -21,7 +21,9 @@ def fit(
     method: Annotated[str, typer.Option(help=f"{options.METHODS}.")] = "default",
     lambda_l: options.LambdaL = None,
     lambda_g: options.LambdaG = None,
-    add_to: Annotated[Path | None, typer.Option(help="A model whose examples and settings to keep.")] = None,
+    add_to: Annotated[
+        Path | None, typer.Option(help="A model to add to, or builtin for the built-in actions.")
+    ] = None,
     force: options.Force = False,
     *,
     reading: dict[str, Any],
@@ -34,7 +36,7 @@ def fit(
         raise mien.MienError(
             "--add-to keeps that model's recipe, method and weights. Leave those options out."
         )
-    base = mien.load(add_to) if add_to else mien.Model(Settings(recipe, method, lambda_l, lambda_g))
+    base = options.open_model(add_to) if add_to else mien.Model(Settings(recipe, method, lambda_l, lambda_g))
     marks = InputReader(**reading).examples(examples, held=set(map(Path, base.examples["path"])))
     with writing([output], [*examples, *marks, add_to], force, kind="model") as claim:
         model = base.add(marks, **reading)
@@ -80,8 +82,13 @@ def predict(
 
 @reads_clips
 def explain(
-    model: options.ModelPath,
-    clip: Annotated[str, typer.Argument(help="One clip or recording, or a manifest with one row.")],
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[MODEL] CLIP",
+            help="A model, or none for the built-in actions. Then a clip, a recording or a one-row manifest.",
+        ),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The picture to write: .png, .svg or .pdf.")],
     at: Annotated[
         str | None, typer.Option(help="Explain the scan at this time, such as 62.5 or 1:02.5.")
@@ -103,6 +110,9 @@ def explain(
     from mien.plots.saving import check_format
     from mien.support.cells import parse_time
 
+    model, (clip, *others) = options.split_model(arguments)
+    if others:
+        raise mien.MienError(f"{others[0]}: one clip is explained at a time. Give only one.")
     check_format(output)
     if (beside or parts) if at else action:
         raise mien.MienError("--action goes with --at, and --beside and --parts go without it.")
@@ -113,7 +123,7 @@ def explain(
     marks = InputReader(**reading).inputs(clip)
     outputs = [output, *(export_paths(parts) if parts else [])]
     with writing(outputs, [model, clip, *marks], force, parts) as claim:
-        taught = mien.load(model)
+        taught = options.open_model(model)
         if seconds is not None:
             moment = taught.explain(marks, at=seconds, action=action, **reading)
             moment.draw(output)

@@ -1,7 +1,7 @@
 """Find every taught action in one person's recordings."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -66,6 +66,9 @@ class Detector:
     @property
     def labels(self) -> list[str]:
         return [action.label for action in self.actions]
+
+    def only(self, labels: Collection[str]) -> "Detector":
+        return replace(self, actions=[action for action in self.actions if action.label in labels])
 
     @property
     def rate(self) -> float:

@@ -83,6 +83,11 @@ def columns_of(front_end: FrontEnd) -> list[Column]:
     ]
 
 
+def feature_names(front_end: FrontEnd) -> list[str]:
+    """Each column's level, then each column's speed."""
+    return [f"{column.name}{kind}" for kind in ("", " speed") for column in columns_of(front_end)]
+
+
 @cache
 def details_of(front_end: FrontEnd) -> list[Detail]:
     return [Detail(one, part) for one in channels_of(front_end) if one.is_upper is not None for part in PARTS]
@@ -115,5 +120,4 @@ def speeds(clock: Clock, columns: Floats, window: float) -> Floats:
 def population(front_end: FrontEnd) -> Population:
     """As benchmarks/fit_population.py measured it. A signal that it has not seen is taken to vary little."""
     table = json.loads(files("mien.detection").joinpath("population.json").read_text())[front_end]
-    names = [f"{column.name}{kind}" for kind in ("", " speed") for column in columns_of(front_end)]
-    return Population(*np.array([table.get(name, [0, 0, 0]) for name in names]).T)
+    return Population(*np.array([table.get(name, [0, 0, 0]) for name in feature_names(front_end)]).T)

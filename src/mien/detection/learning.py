@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 
 from mien.detection.action import Action
+from mien.detection.builtin import builtin_action
 from mien.detection.detector import Detector, Frames
 from mien.detection.features import Population, population
 from mien.detection.footage import Evidence, Footage, Measured
@@ -32,9 +33,15 @@ ALL_OTHERS, FEWEST_OTHERS = 1000, 20
 
 @one_thread()
 def learn_detector(
-    excerpts: Sequence[Measured], front_end: FrontEnd, tuning: Tuning, usual: Population | None = None
+    excerpts: Sequence[Measured],
+    front_end: FrontEnd,
+    tuning: Tuning,
+    usual: Population | None = None,
+    built_in: Sequence[str] = (),
 ) -> Detector:
-    excerpts = [one for one in excerpts if len(one.times)]
+    starts = {label: builtin_action(label, front_end, tuning) for label in built_in}
+    if not (excerpts := [one for one in excerpts if len(one.times)]):
+        return Detector(front_end, list(starts.values()), MarkedSpans([], [], np.zeros(0)))
     footage, usual = Footage(excerpts, front_end), usual or population(front_end)
     shown = [{str(mark.label) for mark in one.marks} - RESERVED for one in excerpts]
     most, actions = max(ALL_OTHERS // max(len(footage.actions), 1), FEWEST_OTHERS), []
@@ -42,7 +49,10 @@ def learn_detector(
         sample = _bearing_on(label, excerpts, shown, most)
         own = footage if len(sample) == len(excerpts) else Footage(sample, front_end)
         actions.append(_learn_action(Evidence.of(own, label), usual, tuning))
-    detector = Detector(front_end, actions, MarkedSpans([], [], np.zeros(0)))
+    actions += [action for label, action in starts.items() if label not in footage.actions]
+    detector = Detector(
+        front_end, sorted(actions, key=lambda action: action.label), MarkedSpans([], [], np.zeros(0))
+    )
     marks = [(mark, span) for mark, span in footage.marks if is_example(mark)]
     frames = Frames(footage.clock.times, footage.columns, footage.is_trimmed)
     outlines = detector.outlines(frames, *footage.times_of([span for _, span in marks])).round(3)

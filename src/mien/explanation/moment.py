@@ -213,6 +213,8 @@ def _neighbours(
     examples: Sequence[Example],
 ) -> list[Neighbour]:
     marked, by_key = detector.marked, {key_of(example.mark): example for example in examples}
+    if not marked.keys:
+        return []
     (distances,) = marked.distances(detector.outlines(face.frames, *np.array(span)[:, None]))
     nearest = [
         (by_key[marked.keys[one]], distances[one])

@@ -1,4 +1,4 @@
-"""The model file. Its settings, marks and tracks are the format.
+"""The model file. Its settings, marks, tracks and the names of its built-in actions are the format.
 
 What was learned from them is stored only to save time, and is used only by the code that wrote it.
 """
@@ -30,7 +30,9 @@ class Learned(NamedTuple):
     event_advice: str | None = None
 
 
-def write_model(path: Path, settings: Settings, store: ExampleStore, learned: Learned) -> None:
+def write_model(
+    path: Path, settings: Settings, store: ExampleStore, built_in: list[str], learned: Learned
+) -> None:
     header, members = describe_store(store)
     summary: dict[str, Any] = {"by": code_version(".")}
     if learned.clips and learned.validation:
@@ -42,10 +44,10 @@ def write_model(path: Path, settings: Settings, store: ExampleStore, learned: Le
         "event_advice": learned.event_advice,
     }
     header |= {"format": "mien-model", "version": FORMAT_VERSION, "settings": asdict(settings)}
-    write_archive(path, header | {"learned": summary}, members)
+    write_archive(path, header | {"built_in": built_in, "learned": summary}, members)
 
 
-def read_model(archive: Archive, path: Path) -> tuple[Settings, ExampleStore, Learned | None]:
+def read_model(archive: Archive, path: Path) -> tuple[Settings, ExampleStore, list[str], Learned | None]:
     """A model's contents. Nothing learned is given if other code wrote it."""
     header = archive.header
     if header["format"] != "mien-model" or not header["version"] >= 1:
@@ -57,7 +59,8 @@ def read_model(archive: Archive, path: Path) -> tuple[Settings, ExampleStore, Le
     store = (read_format_1 if header["version"] == 1 else read_store)(archive, ExampleStore(recipe.can_scan))
     if store.tracks and store.front_end not in (recipe.front_end, "openface"):
         raise ValueError("its front end does not suit its recipe")
-    return settings, store, _learned(archive) if header["learned"]["by"] == code_version(".") else None
+    learned = _learned(archive) if header["learned"]["by"] == code_version(".") else None
+    return settings, store, [str(label) for label in header.get("built_in", [])], learned
 
 
 def _learned(archive: Archive) -> Learned:

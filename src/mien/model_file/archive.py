@@ -15,7 +15,7 @@ from mien.support.files import atomic_write
 
 MAX_BYTES = 8 * 10**9
 HEADER = "model.json"
-SEAL_BYTES = 64
+SEAL_BYTES, ZIP_HEADER_BYTES = 64, 30
 
 
 def write_archive(path: Path, header: Mapping[str, Any], members: Mapping[str, Sequence[np.ndarray]]) -> None:
@@ -33,6 +33,14 @@ def write_archive(path: Path, header: Mapping[str, Any], members: Mapping[str, S
                 with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                     np.save(member, np.concatenate(arrays or [np.zeros(0)], axis=None), allow_pickle=False)
         seal(temporary)
+
+
+def is_model(path: Path) -> bool:
+    """Whether a file is named as a model is, or begins as one does. It may still be damaged."""
+    if path.suffix.lower() == ".mien" or not path.is_file():
+        return path.suffix.lower() == ".mien" and not path.is_dir()
+    with path.open("rb") as file:
+        return file.read(ZIP_HEADER_BYTES + len(HEADER)).endswith(HEADER.encode())
 
 
 class Archive:

@@ -22,8 +22,8 @@ def describe_store(store: ExampleStore) -> tuple[dict[str, Any], dict[str, list[
     header = {
         "front_end": store.front_end,
         "marks": [
-            [mark.given, mark.face, mark.label, mark.person, mark.start, mark.end, mark.file_number]
-            for mark in store.marks
+            [one.given, one.face, one.label, one.person, one.start, one.end, one.file_number, one.action]
+            for one in store.marks
         ],
         "tracks": [
             [str(path), face, clip and [None if time == math.inf else time for time in clip]]
@@ -88,10 +88,19 @@ def _tracks(header: dict[str, Any], arrays: dict[str, list[np.ndarray]]) -> list
     return tracks
 
 
-def _mark(path: str, face: Any, label: Any, person: Any, start: Any, end: Any, file_number: int = 0) -> Mark:
+def _mark(
+    path: str,
+    face: Any,
+    label: Any,
+    person: Any,
+    start: Any,
+    end: Any,
+    file_number: int = 0,
+    action: Any = None,
+) -> Mark:
     start, end = (None, None) if start is None or end is None else (float(start), float(end))
-    person = None if person is None else str(person)
-    return Mark(Path(path), path, str(label), person, start, end, _face(face), file_number=int(file_number))
+    person, action = (None if name is None else str(name) for name in (person, action))
+    return Mark(Path(path), path, str(label), person, start, end, _face(face), None, int(file_number), action)
 
 
 def _face(face: Any) -> Any:
