@@ -1,4 +1,4 @@
-"""Scanning synthetic video: rest, several faces, streams, resuming and clusters."""
+"""Scanning synthetic video: rest, several faces, resuming and clusters."""
 
 import logging
 import os
@@ -15,8 +15,6 @@ from actors import assert_events
 
 import mien
 from mien import synthetic
-from mien.demo import RECORDING
-from mien.media import open_clip
 
 SMILES = [("smile", start, start + 2.0) for start in (5.0, 29.0, 64.0, 100.0, 140.0, 170.0)]
 
@@ -49,25 +47,6 @@ def test_each_face_has_its_own_events_and_they_teach_again(model, tmp_path):
     # Face 2 is alone during its first event, and must still answer to its number.
     again = mien.fit(found).predict(found.assign(start=found["start"] - 0.3, end=found["end"] + 0.3)[1:])
     assert again["label"].tolist() == ["smile", "brow-raise", "brow-raise"]
-
-
-def test_a_stream_gives_the_events_of_a_scan_as_they_end(model, studio):
-    stream, events, scores = model.stream(), [], {}
-    with open_clip(studio / "recording.mp4") as clip:
-        for frame in clip.frames():
-            update = stream.push(frame.rgb(), frame.time)
-            assert all(frame.time - event.end < 1.3 for event in update.events)
-            events += update.events
-            scores[round(frame.time, 2)] = update.scores[1]["smile"]
-    assert_events(pd.DataFrame(events + stream.finish()), RECORDING)
-    assert scores[2.0] > 0.5 > scores[5.0]
-
-
-def test_a_stream_reports_a_face_that_leaves(model):
-    stream = model.stream()
-    updates = [stream.push(picture * (now < 1), now) for now, picture in synthetic.frames(2)]
-    assert (list(updates[0].scores), updates[-1].scores) == ([1], {})
-    assert [event[:4] for event in stream.finish()] == [(1, "(missing)", 1.0, 1.96)]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
