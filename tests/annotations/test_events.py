@@ -66,8 +66,8 @@ def test_an_unknown_format_is_refused():
 def test_rates_count_only_visible_time_and_absent_actions_get_rows(result):
     summary = summarise(result).set_index(["path", "face", "label"])
     assert len(summary) == 3 * len(AWKWARD_LABELS)
-    assert summary.loc[str(VIDEO), 1, "NA"].tolist() == [2, 2, 1, 60, 2]
-    assert summary.loc[str(VIDEO), 2, "01"].tolist() == [1, 0.875, 0.875, 30, 2]
+    assert summary.loc[str(VIDEO), 1, "NA"].tolist()[:5] == [2, 2, 1, 60, 2]
+    assert summary.loc[str(VIDEO), 2, "01"].tolist()[:5] == [1, 0.875, 0.875, 30, 2]
     absent = summary.loc[str(TABLE), 1, "01"]
     assert (absent["count"], absent["rate_per_minute"]) == (0, 0)
     assert pd.isna(absent["mean_duration"])

@@ -100,7 +100,7 @@ def test_the_summary_has_no_figures_where_nothing_was_read(tmp_path, duration):
     video = tmp_path / "v.mp4"
     rows = [(video, 1, "(missing)", 0, 5, math.nan, {"status": "crashed"})] if duration == 5 else []
     summary = summarise(scan_result(rows, {video: (duration, (1,), {}, "crashed")}))
-    assert summary.to_csv(index=False).splitlines()[1].endswith("v.mp4,1,smile,,,,,,crashed")
+    assert summary.to_csv(index=False).splitlines()[1].endswith("v.mp4,1,smile,,,,,,,,,crashed")
 
 
 def test_an_action_column_counts_only_on_missing_rows(tmp_path):
