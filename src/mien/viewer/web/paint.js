@@ -1,0 +1,209 @@
+// Draw a timeline. Its cost grows with what is in view, and much of it only with the pixels.
+
+import { freshPen } from "./canvas.js";
+import { drawCurve } from "./curve.js";
+import { clock, colourOf } from "./format.js";
+import { HEADING, MISSING, RULER, STRIP } from "./lanes.js";
+
+/** @import { Draft, Row, Span, View } from "./lanes.js" */
+
+/**
+ * @typedef {object} Scene
+ * @property {View} view
+ * @property {Row[]} rows
+ * @property {string | null} selectedId
+ * @property {string | null} laneId
+ * @property {Draft | null} draft
+ */
+
+/** @typedef {{inset: number, fill: number, colour?: string, isOutlined?: boolean, isStruck?: boolean}} Look */
+
+/** @type {Record<Span["kind"], Look>} */
+const KINDS = { found: { inset: 3, fill: 0.22, isOutlined: true }, marked: { inset: 6, fill: 1 } };
+/** @type {Map<string, Look>} */
+const RESERVED = new Map([
+  ["(coded)", { inset: 3, fill: 0.18, colour: "var(--good)", isOutlined: true }],
+  ["(rest)", { inset: 3, fill: 0.18, colour: "var(--quiet)", isOutlined: true }],
+  ["(none)", { inset: 6, fill: 0.08, colour: "var(--bad)", isOutlined: true, isStruck: true }],
+]);
+const TICK_SECONDS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
+const TICK_PIXELS = 80;
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Scene} scene
+ * @param {number} scrolled How far the lanes have moved up under the ruler.
+ */
+export function paint(canvas, scene, scrolled) {
+  const painter = new Painter(canvas, scene);
+  const { pen } = painter;
+  painter.grid(canvas.clientHeight);
+  pen.translate(0, -scrolled);
+  for (const row of scene.rows) {
+    if (row.top + row.height > scrolled && row.top - HEADING < scrolled + canvas.clientHeight) painter.row(row);
+  }
+  pen.translate(0, scrolled);
+  painter.ruler();
+}
+
+class Painter {
+  /** @type {Map<string, string>} */
+  #colours = new Map();
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Scene} scene
+   */
+  constructor(canvas, scene) {
+    this.pen = freshPen(canvas);
+    this.scene = scene;
+    this.view = scene.view;
+    const least = (TICK_PIXELS * this.view.length) / this.view.width;
+    this.tick = TICK_SECONDS.find((seconds) => seconds >= least) ?? 3600 * Math.ceil(least / 3600);
+    const first = Math.floor(this.view.start / this.tick);
+    const length = Math.ceil(this.view.length / this.tick) + 1;
+    this.ticks = Array.from({ length }, (_, index) => (first + index) * this.tick);
+  }
+
+  /** @param {number} height */
+  grid(height) {
+    for (const time of this.ticks) this.#fill("var(--line)", 0.5, Math.round(this.view.x(time)), 0, 1, height);
+  }
+
+  ruler() {
+    const digits = Math.max(0, Math.ceil(-Math.log10(this.tick)));
+    this.#band("var(--raised)", 0, RULER);
+    for (const time of this.ticks) {
+      const x = Math.round(this.view.x(time));
+      this.#fill("var(--quiet)", 1, x, RULER - 8, 1, 7);
+      this.pen.fillText(clock(time, digits), x + 4, RULER / 2);
+    }
+  }
+
+  /** @param {Row} row */
+  row({ lane, heading, top, height }) {
+    const { view, scene } = this;
+    const [colour, strip] = [colourOf(lane.colour ?? -1), top + height - STRIP];
+    if (heading) this.#band("var(--page)", top - HEADING, HEADING);
+    if (lane.id === scene.laneId) this.#fill("var(--accent)", 0.08, 0, top, view.width, height);
+    this.#fill("var(--line)", 1, 0, top + height - 1, view.width, 1);
+    const draft = scene.draft?.lane === lane.id ? scene.draft : null;
+    const shown = (lane.spans ?? []).filter(
+      (span) => span.end >= view.start && span.start <= view.end && span.id !== draft?.span?.id,
+    );
+    this.#hatch(shown.filter((span) => span.label === MISSING), top, height - 1);
+    if (lane.curve) drawCurve(this.pen, lane.curve, view, top + 3, height - (lane.spans ? STRIP + 2 : 7), this.#ink(colour));
+    // Wide and pale ones first, so that a person's marks are never hidden.
+    for (const span of shown.filter((one) => one.label !== MISSING).sort((a, b) => lookOf(a).inset - lookOf(b).inset)) {
+      this.#span(span, lookOf(span), colour, strip, span.label === lane.label ? "" : span.label);
+    }
+    if (draft) this.#span(draft, { ...KINDS.marked, fill: 0.7 }, colour, strip, "");
+    const selected = draft ?? shown.find((span) => span.id === scene.selectedId);
+    if (selected) this.#ring(selected, strip);
+  }
+
+  /**
+   * @param {{start: number, end: number}} span
+   * @param {Look} look
+   * @param {string} laneColour
+   * @param {number} strip
+   * @param {string} text
+   */
+  #span(span, { inset, fill, colour: own, isOutlined, isStruck }, laneColour, strip, text) {
+    const { pen } = this;
+    const [[left, width], colour] = [this.#across(span), own ?? laneColour];
+    const [top, height] = [strip + inset, STRIP - 1 - 2 * inset];
+    // Too narrow for an outline, so it takes the shade that one would give.
+    if (width < 4) return this.#fill(colour, Math.max(fill, 0.45), left, top, width, height);
+    this.#fill(colour, fill, left, top, width, height);
+    if (isStruck) this.#fill(colour, 0.8, left, top + Math.floor(height / 2), width, 1);
+    pen.globalAlpha = 1;
+    if (isOutlined) {
+      pen.strokeStyle = this.#ink(colour);
+      pen.lineWidth = 1;
+      pen.strokeRect(left + 0.5, top + 0.5, width - 1, height - 1);
+    }
+    if (text && !isStruck && width > 30 && pen.measureText(text).width < width - 12) {
+      pen.fillStyle = this.#ink(fill > 0.5 ? "var(--panel)" : "var(--ink)");
+      pen.fillText(text, Math.max(left, 0) + 6, top + height / 2 + 0.5);
+    }
+  }
+
+  /**
+   * @param {{start: number, end: number}} span
+   * @param {number} strip
+   */
+  #ring(span, strip) {
+    const [left, width] = this.#across(span);
+    Object.assign(this.pen, { globalAlpha: 1, strokeStyle: this.#ink("var(--ink)"), lineWidth: 2 });
+    this.pen.beginPath();
+    this.pen.roundRect(left - 1, strip + 2, width + 2, STRIP - 5, 3);
+    this.pen.stroke();
+  }
+
+  /**
+   * @param {Span[]} spans
+   * @param {number} top
+   * @param {number} height
+   */
+  #hatch(spans, top, height) {
+    if (!spans.length) return;
+    const tile = new OffscreenCanvas(6, 6);
+    const tilePen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
+    tilePen.fillStyle = this.#ink("var(--quiet)");
+    for (let step = 0; step < 6; step++) tilePen.fillRect(step, 5 - step, 1, 1);
+    tilePen.globalAlpha = 0.25;
+    tilePen.fillRect(0, 0, 6, 6);
+    Object.assign(this.pen, { globalAlpha: 0.45, fillStyle: this.pen.createPattern(tile, "repeat") });
+    for (const [left, width] of spans.map((span) => this.#across(span))) this.pen.fillRect(left, top, width, height);
+  }
+
+  /**
+   * The left and width in whole pixels, cut off just out of sight.
+   * @param {{start: number, end: number}} span
+   */
+  #across({ start, end }) {
+    const left = Math.round(Math.max(this.view.x(start), -4));
+    return [left, Math.max(Math.round(Math.min(this.view.x(end), this.view.width + 4)) - left, 1)];
+  }
+
+  /**
+   * @param {string} colour
+   * @param {number} top
+   * @param {number} height
+   */
+  #band(colour, top, height) {
+    this.#fill(colour, 1, 0, top, this.view.width, height);
+    this.#fill("var(--line)", 1, 0, top + height - 1, this.view.width, 1);
+  }
+
+  /**
+   * @param {string} colour
+   * @param {number} opacity
+   * @param {[left: number, top: number, width: number, height: number]} box
+   */
+  #fill(colour, opacity, ...box) {
+    this.pen.fillStyle = this.#ink(colour);
+    this.pen.globalAlpha = opacity;
+    this.pen.fillRect(...box);
+  }
+
+  /**
+   * A canvas knows no CSS variables, so the element works them out.
+   * @param {string} colour
+   */
+  #ink(colour) {
+    let ink = this.#colours.get(colour);
+    if (!ink) {
+      this.pen.canvas.style.color = colour;
+      ink = getComputedStyle(this.pen.canvas).color;
+      this.#colours.set(colour, ink);
+    }
+    return ink;
+  }
+}
+
+/** @param {Span} span */
+function lookOf(span) {
+  return RESERVED.get(span.label) ?? KINDS[span.kind];
+}
