@@ -84,7 +84,7 @@ class Film:
             self.frames.append({"time": frame.time})
             return
         region = self._box or (0, 0, frame.width, frame.height)
-        picture = av.VideoFrame.from_ndarray(self._cut(frame, region), format="yuv420p")
+        picture = av.VideoFrame.from_numpy_buffer(self._cut(frame, region), format="yuv420p")
         picture.pts = len(self.frames)
         (packet,) = self._encoder_for(picture).encode(picture)
         data = base64.b64encode(bytes(packet)).decode()

@@ -1,4 +1,4 @@
-"""The page on which a person reviews a scan."""
+"""A scan as one page to share."""
 
 from mien.report.report import write_report
 

@@ -8,7 +8,7 @@ import numpy as np
 from mien.annotations.results import ScanResult
 from mien.support.arrays import Floats
 
-MAX_POINTS = 6_000_000
+MAX_POINTS = 3_000_000
 _FINEST_STEP = 0.04
 
 

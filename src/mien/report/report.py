@@ -1,116 +1,82 @@
-"""Put a scan, and the page that shows it, into one HTML file that needs no network."""
+"""Gather what the page shows of a scan. ``web/scan.js`` describes the result."""
 
-import base64
-import hashlib
-import json
-import math
-from importlib.resources import files
+import os
+from dataclasses import replace
 from pathlib import Path
-from string import Template
 from typing import Any
-from urllib.parse import quote
 
 import pandas as pd
 
-from mien.annotations.links import relative_link
-from mien.annotations.marks import absolute
-from mien.annotations.results import EVENT_COLUMNS, OPTIONAL_COLUMNS, Recording, ScanResult, require_scan
+from mien.annotations.results import Recording, ScanResult, require_scan
 from mien.annotations.summary import summarise
-from mien.media.files import is_table
 from mien.report.curves import score_curves
-from mien.report.thumbnails import Picture, take_pictures
+from mien.report.page import page_showing
+from mien.report.previews import MAX_PREVIEWS, make_previews
 from mien.support.files import PathLike, atomic_write
 
-_SCRIPTS = ("format", "decisions", "list", "timeline", "player", "main")
+_EVENT = ["face", "label", "start", "end", "confidence", "action"]
+_SUMMARY = [
+    "face",
+    "label",
+    "count",
+    "rate_per_minute",
+    "mean_duration",
+    "total_duration",
+    "visible_duration",
+]
 
 
 def write_report(result: ScanResult, path: PathLike, mirror: bool = False, fps: float | None = None) -> None:
-    """Write the review page. It holds pictures of faces, so only its owner can read it.
+    """Write a scan as one read-only page. It holds previews of faces, so only its owner can read it.
 
     Parameters
     ----------
     mirror, fps
-        As given to the scan, so that the pictures and the video match what it saw.
+        As given to the scan, so that the previews match what it saw.
     """
     require_scan(result)
-    path = Path(path)
-    result = ScanResult(
-        result.events.reset_index(drop=True), result.recordings, result.actions, result.frames
-    )
-    pictures = take_pictures(result, mirror, fps)
-    curves = score_curves(result)
-    summary = {given: rows for given, rows in summarise(result).groupby("path")}  # noqa: C416 - has .keys
-    columns = [name for name in EVENT_COLUMNS + OPTIONAL_COLUMNS if name in result.events and name != "path"]
-    data = {
-        "name": path.stem,
-        "mirror": mirror,
-        "actions": result.actions,
-        "columns": columns,
-        "recordings": [
-            _recording(recording, absolute(path).parent)
-            | {
-                "faces": [
-                    {"number": int(face), "curves": curves.get((recording.given, face))}
-                    for face in recording.faces
-                ],
-                "events": [_event(event, pictures.get(row)) for row, event in _rows(events[columns])],
-                "summary": [row for _, row in _rows(summary.get(recording.given, pd.DataFrame()))],
-            }
-            for recording, events in result.by_recording()
-        ],
-    }
+    result = replace(result, events=result.events.reset_index(drop=True))
     with atomic_write(path, private=True) as temporary:
-        temporary.write_bytes(_page(data).encode())
-
-
-def _rows(table: pd.DataFrame) -> list[tuple[int, dict[Any, Any]]]:
-    """Each row's index and cells, with None for NaN, which JSON lacks."""
-    return [
-        (
-            index,
+        curves = score_curves(result)
+        events, summaries = _by_path(result.events, _EVENT), _by_path(summarise(result), _SUMMARY)
+        recordings = [
             {
-                name: None if isinstance(cell, float) and math.isnan(cell) else cell
-                for name, cell in row.items()
-            },
-        )
-        for index, row in zip(table.index, table.to_dict("records"), strict=True)
-    ]
+                "name": name,
+                "duration": None if one.is_unread else float(one.duration),
+                "status": one.status,
+                "faces": [
+                    {
+                        "number": int(face),
+                        "person": one.people.get(face),
+                        "curves": curves.get((one.given, face)),
+                    }
+                    for face in one.faces
+                ],
+                "events": events.get(one.given, []),
+                "summary": summaries.get(one.given, []),
+            }
+            for one, name in zip(result.recordings, _names(result.recordings), strict=True)
+        ]
+        data = {
+            "name": Path(path).stem,
+            "actions": result.actions,
+            "recordings": recordings,
+            "previews": make_previews(result, mirror, fps),
+            "maxPreviews": MAX_PREVIEWS,
+        }
+        temporary.write_bytes(page_showing(data).encode())
 
 
-def _recording(recording: Recording, folder: Path) -> dict[str, Any]:
-    return {
-        "name": recording.given,
-        "path": str(recording.path),
-        "duration": None if recording.is_unread else float(recording.duration),
-        "status": recording.status,
-        "sources": _sources(recording.path, folder),
-    }
+def _by_path(table: pd.DataFrame, columns: list[str]) -> dict[str, list[dict[Any, Any]]]:
+    """Each recording's rows, with their index as ``id``, and without their empty cells."""
+    rows: dict[str, list[dict[Any, Any]]] = {}
+    records = table.filter(columns).assign(id=table.index).to_dict("records")
+    for given, row in zip(table["path"], records, strict=True):
+        rows.setdefault(given, []).append({name: cell for name, cell in row.items() if pd.notna(cell)})
+    return rows
 
 
-def _sources(path: Path, folder: Path) -> list[str]:
-    """Addresses to try for the video: one that moves with the report, then one that stays with the video."""
-    if is_table(path) or path.is_dir():
-        namesakes = [path.with_suffix(suffix) for suffix in (".mp4", ".mov", ".webm")]
-        return [source for video in namesakes if video.is_file() for source in _sources(video, folder)]
-    return ["./" + quote(relative_link(path, folder), errors="surrogateescape"), path.as_uri()]
-
-
-def _event(event: dict[str, Any], picture: Picture | None) -> dict[str, Any]:
-    shown = {"picture": picture.address, "box": picture.box} if picture else {}
-    return event | shown
-
-
-def _page(data: dict[str, Any]) -> str:
-    def part(name: str) -> str:
-        return (files("mien.report") / "page" / name).read_text(encoding="utf-8")
-
-    # With every < escaped, no label or file name can close the script element that holds the data.
-    text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    script = "\n".join(part(f"{name}.js") for name in _SCRIPTS)
-    return Template(part("report.html")).substitute(
-        style=part("report.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=text,
-        identity=hashlib.sha256(text.encode()).hexdigest()[:16],
-    )
+def _names(recordings: list[Recording]) -> list[str]:
+    """Paths from the folder that holds them all: they differ, and tell no more of the owner's disk."""
+    shared = len(os.path.commonprefix([one.path.parent.parts for one in recordings]))
+    return [Path(*one.path.parts[shared:]).as_posix() for one in recordings]

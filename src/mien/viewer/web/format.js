@@ -56,16 +56,13 @@ export function swatch(index) {
  * @param {Iterable<string>} among
  */
 export function nameElement(text, among = []) {
-  const letters = [...text];
   let shared = 0;
   for (const other of among) {
     if (other === text) continue;
-    const others = [...other];
-    const differsAt = letters.findIndex((letter, index) => letter !== others[index]);
-    shared = Math.max(shared, differsAt < 0 ? letters.length : differsAt);
+    while (shared < text.length && other.startsWith(text.slice(0, shared + 1))) shared++;
   }
   // Keep the whole of the word or number that differs, if it is short.
-  const head = letters.slice(0, shared).join("").replace(/[\p{L}\p{M}\p{N}]{0,6}$/u, "");
+  const head = text.slice(0, shared).replace(/[\p{L}\p{M}\p{N}\p{Cs}]{0,6}$/u, "");
   const parts = head.length > 3 ? [head, text.slice(head.length)] : [text];
   return element("span", { className: "name", title: text }, ...parts.map((part) => element("span", {}, part)));
 }

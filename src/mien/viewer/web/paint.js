@@ -114,7 +114,7 @@ class Painter {
     const [[left, width], colour] = [this.#across(span), own ?? laneColour];
     const [top, height] = [strip + inset, STRIP - 1 - 2 * inset];
     // Too narrow for an outline, so it takes the shade that one would give.
-    if (width < 4) return this.#fill(colour, Math.max(fill, 0.45), left, top, width, height);
+    if (width < 4) return this.#fill(colour, Math.max(fill, 0.6), left, top, width, height);
     this.#fill(colour, fill, left, top, width, height);
     if (isStruck) this.#fill(colour, 0.8, left, top + Math.floor(height / 2), width, 1);
     pen.globalAlpha = 1;

@@ -254,7 +254,7 @@ export class Timeline extends Emitter {
  * @param {string[]} [looks] Only these.
  */
 export function legend(looks) {
-  const meanings = { marked: "Marked", found: "Found by mien", none: "Rejected", missing: "Face not seen" };
+  const meanings = { marked: "Marked", found: "Found by mien", score: "Score", none: "Rejected", missing: "Face not seen" };
   const entries = Object.entries(meanings)
     .filter(([look]) => looks?.includes(look) ?? true)
     .map(([look, meaning]) => element("span", { "data-look": look }, meaning));
