@@ -70,7 +70,7 @@ def test_events_play_their_own_frames_with_no_video_at_hand(page, video):
     expect(page.locator("#event h2")).to_have_text("nod")
 
 
-def test_each_face_of_a_real_scan_is_where_its_preview_says(model, studio, tmp_path):
+def test_previews_of_a_real_scan_are_close_ups_and_report_progress(model, studio, tmp_path):
     result, heard = model.scan_in_full(studio / "recording.mp4"), []
     with mien.listening(heard.append):
         write_report(result, tmp_path / "r.html")
@@ -97,9 +97,9 @@ def test_previews_are_bounded_and_shared_among_the_actions(video, monkeypatch):
 
 
 def test_labels_stay_text_among_thousands_of_events_in_a_table(page, tmp_path):
-    openface_table(5000, fps=5).to_csv(table := tmp_path / "$data.csv", index=False)
-    rows = [(table, 1, AWKWARD_LABELS[index % 7], index / 5, index / 5 + 0.1, 0.5) for index in range(5000)]
-    show(page, scan_result(rows, {table: (1000, (1,), {1: "<i>Ann"})}), tmp_path)
+    openface_table(500, fps=5).to_csv(table := tmp_path / "$data.csv", index=False)
+    rows = [(table, 1, AWKWARD_LABELS[index % 7], index / 50, index / 50 + 0.1, 0.5) for index in range(5000)]
+    show(page, scan_result(rows, {table: (100, (1,), {1: "<i>Ann"})}), tmp_path)
     expect(page.locator(".timeline-name")).to_have_text(AWKWARD_LABELS)
     expect(page.locator("#summary td:first-child")).to_have_text(AWKWARD_LABELS)
     expect(page.locator(".timeline-heading")).to_have_text("<i>Ann")

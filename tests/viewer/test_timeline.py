@@ -56,6 +56,7 @@ def test_marks_are_made_moved_and_resized_on_frames(timeline, tmp_path):
     expected = [
         (("blink", 6.03, 5.18), ["blink", None, 5.2, 6, "start"]),
         (("smile", 1.5, 2.03), ["smile", "a", 1.5, 2.5, "both"]),
+        (("smile", 4.5, 5.5), ["smile", None, 4.5, 5.5, "end"]),
         (("smile", 5, 5.48), ["smile", "b", 4.013, 5.5, "end"]),
         (("smile", 1, 2.72), ["smile", "a", 2, 2.7, "end"]),
         (("smile", 7.5, 8), ["smile", None, 7.5, 8, "end"]),

@@ -20,7 +20,7 @@ from mien.media.playback import Box, Film, Playhead
 from mien.support.arrays import Floats
 from mien.support.messages import check_cancelled, say
 from mien.support.parallel import run_jobs
-from mien.viewer.landmarks import landmark_piece, pictures_of, stage
+from mien.viewer.landmarks import landmark_piece, pictures_of
 
 MAX_PREVIEWS, MAX_SECONDS, MAX_FRAMES = 200, 2.5, 30
 _LEAD_SECONDS = 0.25
@@ -129,5 +129,5 @@ def _pictures(playhead: Playhead, shots: list[_Shot]) -> list[list[dict[str, Any
 
 
 def _landmarks(path: Path, shot: _Shot, mirror: bool, fps: float | None) -> list[dict[str, Any]]:
-    piece = landmark_piece(path, shot.start, shot.end, shot.square() or stage(path, mirror, fps), mirror, fps)
+    piece = landmark_piece(path, shot.start, shot.end, shot.square(), mirror, fps)
     return [frame for frame in piece["frames"] if shot.takes(frame["time"])]

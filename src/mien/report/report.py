@@ -1,7 +1,7 @@
 """Gather what the page shows of a scan. ``web/scan.js`` describes the result."""
 
-import os
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -78,5 +78,6 @@ def _by_path(table: pd.DataFrame, columns: list[str]) -> dict[str, list[dict[Any
 
 def _names(recordings: list[Recording]) -> list[str]:
     """Paths from the folder that holds them all: they differ, and tell no more of the owner's disk."""
-    shared = len(os.path.commonprefix([one.path.parent.parts for one in recordings]))
+    levels = zip(*(one.path.parent.parts for one in recordings), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     return [Path(*one.path.parts[shared:]).as_posix() for one in recordings]

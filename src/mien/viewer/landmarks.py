@@ -1,14 +1,15 @@
 """What stands in for the picture when a recording is an OpenFace table."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mien.face.openface import read_openface
-from mien.face.openface.reader import openface_times
+from mien.face.openface import openface_times, read_openface
 from mien.media.files import is_table
 from mien.media.playback import Box
+from mien.support.cache import file_identity
 from mien.support.recordings import VIDEO_SUFFIXES
 
 MARGIN = 0.2
@@ -22,7 +23,8 @@ def pictures_of(path: Path, mirror: bool) -> Path | None:
     return None if mirror else next(filter(Path.is_file, namesakes), None)
 
 
-def stage(path: Path, mirror: bool, fps: float | None) -> Box:
+@lru_cache(maxsize=64)
+def _stage(path: Path, _identity: str, mirror: bool, fps: float | None) -> Box:
     """A table states no picture size, so this is the area in which its faces move."""
     tracks = read_openface(path, rate=1, mirror=mirror, fps=fps)
     points = np.concatenate([track.landmarks[track.present, :, :2].reshape(-1, 2) for track in tracks])
@@ -35,9 +37,10 @@ def stage(path: Path, mirror: bool, fps: float | None) -> Box:
 
 
 def landmark_piece(
-    path: Path, start: float, end: float, region: Box, mirror: bool, fps: float | None
+    path: Path, start: float, end: float, box: Box | None, mirror: bool, fps: float | None
 ) -> dict[str, Any]:
     """A piece whose frames hold each face's points."""
+    region = box or _stage(path, file_identity(path), mirror, fps)
     times = openface_times(path, fps)
     first = max(int(np.searchsorted(times, start, side="right")) - 1, 0)
     after = max(int(np.searchsorted(times, end)), first + 1)

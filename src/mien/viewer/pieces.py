@@ -18,7 +18,7 @@ from mien.media.files import require_local
 from mien.media.machine import machine_failures
 from mien.media.playback import Box, Film, Playhead
 from mien.support import cache
-from mien.viewer.landmarks import landmark_piece, pictures_of, stage
+from mien.viewer.landmarks import landmark_piece, pictures_of
 
 PICTURE_SIDE, CLOSE_UP_SIDE = 960, 400
 COARSENESS = 12
@@ -56,7 +56,7 @@ class Playback:
             if pictures:
                 piece = self._filmed(source, second, box)
             else:
-                piece = landmark_piece(recording, second, second + 1, box or _stage(source), mirror, fps)
+                piece = landmark_piece(recording, second, second + 1, box, mirror, fps)
             return {"json": np.frombuffer(json.dumps(piece, separators=(",", ":")).encode(), np.uint8)}
 
         with machine_failures(path):
@@ -114,8 +114,3 @@ def _check(second: int, box: Box | None) -> None:
 def _identity(path: Path, _changed_at: int) -> str:
     """Kept, since a folder's identity takes a look at each of its frames."""
     return cache.file_identity(path)
-
-
-@lru_cache(maxsize=64)
-def _stage(source: _Source) -> Box:
-    return stage(source.path, source.mirror, source.fps)

@@ -11,7 +11,13 @@ import { entries, faceName, lanesOf, scan } from "./scan.js";
 /** @import { Entry, Figure, Recording } from "./scan.js" */
 
 /** @type {[Figure, number][]} With its decimals. */
-const FIGURES = [["count", 0], ["rate_per_minute", 1], ["mean_duration", 2], ["total_duration", 1], ["visible_duration", 1]];
+const FIGURES = [
+  ["count", 0],
+  ["rate_per_minute", 1],
+  ["mean_duration", 2],
+  ["total_duration", 1],
+  ["visible_duration", 1],
+];
 
 const part = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const menu = /** @type {HTMLSelectElement} */ (part("recording"));
@@ -81,7 +87,8 @@ function choose(entry) {
 }
 
 function whyNoPreview() {
-  if (entries.length <= scan.maxPreviews) return "This event has no preview, as its recording could not be read.";
+  if (entries.length <= scan.maxPreviews)
+    return "This event has no preview, as its recording could not be read.";
   return `This page has previews of ${previewCount} events, and not of this one. mien app plays them all.`;
 }
 

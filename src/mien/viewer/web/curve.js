@@ -17,7 +17,8 @@ const ranges = new WeakMap();
  */
 export function drawCurve(pen, curve, view, top, height, colour) {
   const [low, high] = [curve.low ?? rangeOf(curve.values)[0], curve.high ?? rangeOf(curve.values)[1]];
-  const y = (/** @type {number} */ value) => top + height * (1 - clamp((value - low) / (high - low || 1), 0, 1));
+  const y = (/** @type {number} */ value) =>
+    top + height * (1 - clamp((value - low) / (high - low || 1), 0, 1));
   pen.fillStyle = colour;
   if (curve.threshold !== undefined) {
     pen.globalAlpha = 0.5;

@@ -150,7 +150,8 @@ export class Footage {
     this.#pieces.add(piece);
     let pixels = 0;
     for (const [age, kept] of [...this.#pieces].reverse().entries()) {
-      for (const { picture } of kept.frames) pixels += picture ? picture.codedWidth * picture.codedHeight : 1e4;
+      for (const { picture } of kept.frames)
+        pixels += picture ? picture.codedWidth * picture.codedHeight : 1e4;
       if (age >= KEPT_PIECES && pixels > KEPT_PIXELS) this.#drop(kept);
     }
   }

@@ -64,7 +64,11 @@ export function nameElement(text, among = []) {
   // Keep the whole of the word or number that differs, if it is short.
   const head = text.slice(0, shared).replace(/[\p{L}\p{M}\p{N}\p{Cs}]{0,6}$/u, "");
   const parts = head.length > 3 ? [head, text.slice(head.length)] : [text];
-  return element("span", { className: "name", title: text }, ...parts.map((part) => element("span", {}, part)));
+  return element(
+    "span",
+    { className: "name", title: text },
+    ...parts.map((part) => element("span", {}, part)),
+  );
 }
 
 /**

@@ -34,16 +34,22 @@ export class Gestures {
     const { left, top } = this.canvas.getBoundingClientRect();
     const [x, isRuler] = [event.clientX - left, event.clientY - top < RULER];
     const y = event.clientY - top + this.scroller.scrollTop;
-    const lane = isRuler ? undefined : this.scene.rows.find((row) => y >= row.top && y < row.top + row.height)?.lane;
+    const lane = isRuler
+      ? undefined
+      : this.scene.rows.find((row) => y >= row.top && y < row.top + row.height)?.lane;
     const hit = lane ? spanAt(lane, this.scene.view, x, this.scene.selectedId) : null;
-    const canEdit = this.timeline.editable && !!lane && (!!hit || !lane.locked);
-    return { x, isRuler, lane, hit, canEdit };
+    // Marking over what mien found is commoner than moving it, so that takes selecting it first.
+    const isPassedOver =
+      hit?.edge === "both" && hit.span.kind === "found" && hit.span.id !== this.scene.selectedId;
+    const held = isPassedOver ? null : hit;
+    const canEdit = this.timeline.editable && !!lane && (!!held || !lane.locked);
+    return { x, isRuler, lane, hit, held, canEdit };
   }
 
   /** @param {PointerEvent} event */
   #hover(event) {
-    const { isRuler, hit, canEdit } = this.#under(event);
-    const editing = hit ? CURSORS[hit.edge] : "crosshair";
+    const { isRuler, hit, held, canEdit } = this.#under(event);
+    const editing = held ? CURSORS[held.edge] : "crosshair";
     const looking = hit || isRuler ? "pointer" : "";
     this.canvas.style.cursor = canEdit ? editing : looking;
     this.canvas.title = hit ? `${hit.span.label}, ${clock(hit.span.start)} to ${clock(hit.span.end)}` : "";
@@ -62,24 +68,28 @@ export class Gestures {
 
   /** @param {PointerEvent} event */
   #press(event) {
-    const { timeline, scene: { view } } = this;
-    const { x, isRuler, lane, hit, canEdit } = this.#under(event);
+    const {
+      timeline,
+      scene: { view },
+    } = this;
+    const { x, isRuler, lane, hit, held, canEdit } = this.#under(event);
     const seek = (pixels = 0) => timeline.emit("seek", view.time(clamp(x + pixels, 0, view.width)));
     if (isRuler) {
       seek();
       return drag(event, { move: seek });
     }
     // Listeners may move the view, so they hear of a press only once it is a click or an edit.
-    const choose = () => {
+    const choose = (/** @type {Span | undefined} */ span) => {
       if (lane) timeline.emit("lane", lane);
-      timeline.select(hit?.span.id ?? null);
-      timeline.emit("select", lane && hit ? { lane, span: hit.span } : null);
+      timeline.select(span?.id ?? null);
+      timeline.emit("select", lane && span ? { lane, span } : null);
     };
     const click = () => {
-      choose();
+      choose(hit?.span);
       if (!hit) seek();
     };
-    if (lane && canEdit) return drag(event, { click, ...this.#editing(lane, hit, x, choose) });
+    if (lane && canEdit)
+      return drag(event, { click, ...this.#editing(lane, held, x, () => choose(held?.span)) });
     const { start, end } = view;
     const move = (/** @type {number} */ pixels) => {
       const shift = (pixels / view.width) * (end - start);
@@ -95,7 +105,10 @@ export class Gestures {
    * @param {() => void} begin
    */
   #editing(lane, hit, x, begin) {
-    const { timeline, scene: { view } } = this;
+    const {
+      timeline,
+      scene: { view },
+    } = this;
     const pressed = view.time(x);
     const { span, edge } = hit ?? { span: null, edge: "end" };
     const original = { start: span?.start ?? pressed, end: span?.end ?? pressed };
@@ -108,7 +121,9 @@ export class Gestures {
      * @param {(time: number) => Snapped} snap
      */
     const snapped = (times, snap) =>
-      [times.start, times.end].map((time) => (span && (time === span.start || time === span.end) ? time : snap(time)));
+      [times.start, times.end].map((time) =>
+        span && (time === span.start || time === span.end) ? time : snap(time),
+      );
     const guess = (/** @type {number} */ time) => timeline.footage?.nearest(time) ?? time;
     const move = (/** @type {number} */ pixels) => {
       if (!loose) begin();
@@ -120,7 +135,8 @@ export class Gestures {
     const drop = async () => {
       if (!loose) return;
       // A recording that cannot be played can still be marked.
-      const exact = async (/** @type {number} */ time) => timeline.footage?.snap(time).catch(() => time) ?? time;
+      const exact = async (/** @type {number} */ time) =>
+        timeline.footage?.snap(time).catch(() => time) ?? time;
       const [start, end] = await Promise.all(snapped(loose, exact));
       timeline.setDraft(null);
       const isChanged = start !== span?.start || end !== span?.end;
@@ -145,5 +161,7 @@ function dragged({ start, end }, edge, seconds, duration) {
   }
   const [held, fixed] = edge === "start" ? [start, end] : [end, start];
   const moved = clamp(held + seconds, 0, duration);
-  return moved < fixed ? { start: moved, end: fixed, edge: "start" } : { start: fixed, end: moved, edge: "end" };
+  return moved < fixed
+    ? { start: moved, end: fixed, edge: "start" }
+    : { start: fixed, end: moved, edge: "end" };
 }

@@ -26,8 +26,10 @@ const RESERVED = new Map([
   ["(rest)", { inset: 3, fill: 0.18, colour: "var(--quiet)", isOutlined: true }],
   ["(none)", { inset: 6, fill: 0.08, colour: "var(--bad)", isOutlined: true, isStruck: true }],
 ]);
-const TICK_SECONDS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
-const TICK_PIXELS = 80;
+const TICK_SECONDS = [
+  0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600,
+];
+const [TICK_PIXELS, OUTLINED_PIXELS] = [80, 7];
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -40,7 +42,8 @@ export function paint(canvas, scene, scrolled) {
   painter.grid(canvas.clientHeight);
   pen.translate(0, -scrolled);
   for (const row of scene.rows) {
-    if (row.top + row.height > scrolled && row.top - HEADING < scrolled + canvas.clientHeight) painter.row(row);
+    if (row.top + row.height > scrolled && row.top - HEADING < scrolled + canvas.clientHeight)
+      painter.row(row);
   }
   pen.translate(0, scrolled);
   painter.ruler();
@@ -67,7 +70,8 @@ class Painter {
 
   /** @param {number} height */
   grid(height) {
-    for (const time of this.ticks) this.#fill("var(--line)", 0.5, Math.round(this.view.x(time)), 0, 1, height);
+    for (const time of this.ticks)
+      this.#fill("var(--line)", 0.5, Math.round(this.view.x(time)), 0, 1, height);
   }
 
   ruler() {
@@ -91,10 +95,24 @@ class Painter {
     const shown = (lane.spans ?? []).filter(
       (span) => span.end >= view.start && span.start <= view.end && span.id !== draft?.span?.id,
     );
-    this.#hatch(shown.filter((span) => span.label === MISSING), top, height - 1);
-    if (lane.curve) drawCurve(this.pen, lane.curve, view, top + 3, height - (lane.spans ? STRIP + 2 : 7), this.#ink(colour));
+    this.#hatch(
+      shown.filter((span) => span.label === MISSING),
+      top,
+      height - 1,
+    );
+    if (lane.curve)
+      drawCurve(
+        this.pen,
+        lane.curve,
+        view,
+        top + 3,
+        height - (lane.spans ? STRIP + 2 : 7),
+        this.#ink(colour),
+      );
     // Wide and pale ones first, so that a person's marks are never hidden.
-    for (const span of shown.filter((one) => one.label !== MISSING).sort((a, b) => lookOf(a).inset - lookOf(b).inset)) {
+    for (const span of shown
+      .filter((one) => one.label !== MISSING)
+      .sort((a, b) => lookOf(a).inset - lookOf(b).inset)) {
       this.#span(span, lookOf(span), colour, strip, span.label === lane.label ? "" : span.label);
     }
     if (draft) this.#span(draft, { ...KINDS.marked, fill: 0.7 }, colour, strip, "");
@@ -113,15 +131,13 @@ class Painter {
     const { pen } = this;
     const [[left, width], colour] = [this.#across(span), own ?? laneColour];
     const [top, height] = [strip + inset, STRIP - 1 - 2 * inset];
-    // Too narrow for an outline, so it takes the shade that one would give.
-    if (width < 4) return this.#fill(colour, Math.max(fill, 0.6), left, top, width, height);
-    this.#fill(colour, fill, left, top, width, height);
+    const isNarrow = width < OUTLINED_PIXELS;
+    this.#fill(colour, isNarrow ? Math.max(fill, 0.4) : fill, left, top, width, height);
     if (isStruck) this.#fill(colour, 0.8, left, top + Math.floor(height / 2), width, 1);
-    pen.globalAlpha = 1;
     if (isOutlined) {
-      pen.strokeStyle = this.#ink(colour);
-      pen.lineWidth = 1;
-      pen.strokeRect(left + 0.5, top + 0.5, width - 1, height - 1);
+      for (const y of [top, top + height - 1]) this.#fill(colour, 1, left, y, width, 1);
+      // Its sides would fill a narrow one, which would then look marked.
+      if (!isNarrow) for (const x of [left, left + width - 1]) pen.fillRect(x, top, 1, height);
     }
     if (text && !isStruck && width > 30 && pen.measureText(text).width < width - 12) {
       pen.fillStyle = this.#ink(fill > 0.5 ? "var(--panel)" : "var(--ink)");
@@ -155,7 +171,8 @@ class Painter {
     tilePen.globalAlpha = 0.25;
     tilePen.fillRect(0, 0, 6, 6);
     Object.assign(this.pen, { globalAlpha: 0.45, fillStyle: this.pen.createPattern(tile, "repeat") });
-    for (const [left, width] of spans.map((span) => this.#across(span))) this.pen.fillRect(left, top, width, height);
+    for (const [left, width] of spans.map((span) => this.#across(span)))
+      this.pen.fillRect(left, top, width, height);
   }
 
   /**

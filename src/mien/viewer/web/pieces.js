@@ -51,11 +51,15 @@ async function picturesOf(frames) {
     throw new Error("Video needs a current browser, and a page opened from this computer or over HTTPS.");
   }
   // A failure also rejects the flush below.
-  const decoder = new VideoDecoder({ output: (picture) => pictures.set(picture.timestamp, picture), error() {} });
+  const decoder = new VideoDecoder({
+    output: (picture) => pictures.set(picture.timestamp, picture),
+    error() {},
+  });
   // A hardware decoder stalls when more than a few of its pictures are kept.
   decoder.configure({ codec: "vp8", hardwareAcceleration: "prefer-software" });
   for (const [timestamp, { data, key }] of frames.entries()) {
-    if (data) decoder.decode(new EncodedVideoChunk({ type: key ? "key" : "delta", timestamp, data: bytesOf(data) }));
+    if (data)
+      decoder.decode(new EncodedVideoChunk({ type: key ? "key" : "delta", timestamp, data: bytesOf(data) }));
   }
   await decoder.flush();
   decoder.close();

@@ -193,7 +193,9 @@ export class Player extends Emitter {
     this.#root.ariaBusy = null;
     if (frame.time !== this.#frame?.time) {
       const isEmpty = !frame.picture && !frame.points?.length;
-      const lack = frame.points ? "The table has no landmarks at this time." : "There is no picture at this time.";
+      const lack = frame.points
+        ? "The table has no landmarks at this time."
+        : "There is no picture at this time.";
       this.#put(frame, isEmpty ? lack : "");
       this.emit("time", frame.time);
     }

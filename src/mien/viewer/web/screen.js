@@ -8,8 +8,19 @@ import { boxAt } from "./faces.js";
 /** @typedef {(x: number, y: number) => [number, number]} Placing From the recording's pixels to the canvas. */
 
 // The first and last of OpenFace's 68 points in each line: jaw, brows and nose, then eyes and lips.
-const OPEN_LINES = [[0, 16], [17, 21], [22, 26], [27, 30], [31, 35]];
-const CLOSED_LINES = [[36, 41], [42, 47], [48, 59], [60, 67]];
+const OPEN_LINES = [
+  [0, 16],
+  [17, 21],
+  [22, 26],
+  [27, 30],
+  [31, 35],
+];
+const CLOSED_LINES = [
+  [36, 41],
+  [42, 47],
+  [48, 59],
+  [60, 67],
+];
 // The screen is dark in either theme.
 const [LINE, CHOSEN, OTHER, TAG_INK] = ["#9fd3ff", "#ffd54a", "#ffffffb0", "#11151b"];
 
@@ -25,13 +36,22 @@ export function drawFrame(canvas, frame, faces) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const scale = Math.min(width / (right - left), height / (bottom - top));
   /** @type {Placing} */
-  const place = (x, y) => [width / 2 + scale * (x - (left + right) / 2), height / 2 + scale * (y - (top + bottom) / 2)];
-  if (frame.picture) pen.drawImage(frame.picture, ...place(left, top), scale * (right - left), scale * (bottom - top));
-  for (const points of frame.points ?? []) drawLandmarks(pen, points.map(([x, y]) => place(x, y)));
+  const place = (x, y) => [
+    width / 2 + scale * (x - (left + right) / 2),
+    height / 2 + scale * (y - (top + bottom) / 2),
+  ];
+  if (frame.picture)
+    pen.drawImage(frame.picture, ...place(left, top), scale * (right - left), scale * (bottom - top));
+  for (const points of frame.points ?? [])
+    drawLandmarks(
+      pen,
+      points.map(([x, y]) => place(x, y)),
+    );
   const isAnyChosen = faces.some((face) => face.chosen);
   for (const face of faces) {
     const box = boxAt(face, frame.time);
-    if (box) outline(pen, place(box[0], box[1]), place(box[2], box[3]), face.name, !isAnyChosen || !!face.chosen);
+    if (box)
+      outline(pen, place(box[0], box[1]), place(box[2], box[3]), face.name, !isAnyChosen || !!face.chosen);
   }
 }
 

@@ -1,14 +1,15 @@
 import { watchLooks } from "./canvas.js";
-import { drag } from "./drag.js";
 import { Emitter } from "./emitter.js";
-import { element, iconButton, nameElement, swatch } from "./format.js";
+import { element, iconButton } from "./format.js";
 import { Gestures } from "./gestures.js";
 import { HEADING, layOut, RULER, selectable, View } from "./lanes.js";
+import { laneNames } from "./names.js";
 import { clamp } from "./numbers.js";
 import { paint } from "./paint.js";
+import { Scrollbar } from "./scrollbar.js";
 
 /** @import { Footage } from "./footage.js" */
-/** @import { Change, Draft, Lane, Placed, Row } from "./lanes.js" */
+/** @import { Change, Draft, Lane, Placed } from "./lanes.js" */
 /** @import { Scene } from "./paint.js" */
 
 /**
@@ -35,9 +36,8 @@ export class Timeline extends Emitter {
   #plot = element("div", { className: "timeline-plot" }, this.#canvas, this.#playhead);
   #names = element("div");
   #scroller = element("div", { className: "timeline-lanes" });
-  #thumb = element("div");
-  #track = element("div", { className: "timeline-track" }, this.#thumb);
-  #root = element("div", { className: "timeline" }, this.#scroller, this.#track);
+  #scrollbar = new Scrollbar(this.#scene.view, (start, end) => this.setView(start, end));
+  #root = element("div", { className: "timeline" }, this.#scroller, this.#scrollbar.element);
   #life = new AbortController();
   #time = 0;
   #animation = 0;
@@ -56,7 +56,6 @@ export class Timeline extends Emitter {
     this.#scroller.append(element("div", {}, zooms, this.#names), element("div", {}, this.#plot));
     parent.append(this.#root);
     new Gestures(this, this.#scene, this.#canvas, this.#scroller);
-    this.#track.addEventListener("pointerdown", (event) => this.#dragThumb(event));
     this.#scroller.addEventListener("scroll", () => this.draw());
     watchLooks(this.#scroller, () => this.draw(), this.#life.signal);
   }
@@ -79,7 +78,7 @@ export class Timeline extends Emitter {
     view.duration = duration;
     view.set(view.start, length);
     this.#scene.rows = layOut(lanes);
-    this.#names.replaceChildren(...this.#scene.rows.flatMap((row) => this.#nameOf(row)));
+    this.#names.replaceChildren(...laneNames(this.#scene.rows, (lane) => this.emit("lane", lane)));
     this.#redraw();
   }
 
@@ -169,7 +168,8 @@ export class Timeline extends Emitter {
       .sort((a, b) => a.span.start - b.span.start);
     if (direction < 0) inOrder.reverse();
     const place = inOrder.findIndex(({ span }) => span.id === this.#scene.selectedId);
-    const next = place < 0 ? inOrder.find(({ span }) => direction * (span.start - this.#time) >= 0) : inOrder[place + 1];
+    const next =
+      place < 0 ? inOrder.find(({ span }) => direction * (span.start - this.#time) >= 0) : inOrder[place + 1];
     return next ?? null;
   }
 
@@ -181,10 +181,9 @@ export class Timeline extends Emitter {
     view.width = this.#canvas.clientWidth || 1;
     paint(this.#canvas, this.#scene, this.#scroller.scrollTop);
     this.#placePlayhead();
-    const whole = Math.max(view.duration, view.length);
-    this.#track.style.setProperty("--shown", String(view.length / whole));
-    this.#track.style.setProperty("--passed", String(view.start / (whole - view.length || 1)));
-    for (const name of this.#names.querySelectorAll("button")) name.ariaCurrent = String(name.value === laneId);
+    this.#scrollbar.draw();
+    for (const name of this.#names.querySelectorAll("button"))
+      name.ariaCurrent = String(name.value === laneId);
   }
 
   destroy() {
@@ -220,33 +219,6 @@ export class Timeline extends Emitter {
     const highest = row.top - RULER - (row.heading ? HEADING : 0);
     this.#scroller.scrollTop = clamp(scrollTop, row.top + row.height - clientHeight, highest);
   }
-
-  /** @param {Row} row */
-  #nameOf({ lane, heading, height }) {
-    const lanes = this.#scene.rows.map((row) => row.lane);
-    const name = element(
-      "button",
-      { type: "button", className: "timeline-name", value: lane.id, tabIndex: -1, onclick: () => this.emit("lane", lane) },
-      swatch(lane.colour ?? -1),
-      nameElement(lane.label, new Set(lanes.map(({ label }) => label))),
-    );
-    name.style.height = `${height}px`;
-    if (!heading) return [name];
-    const groups = new Set(lanes.map(({ group }) => group ?? ""));
-    return [element("div", { className: "timeline-heading" }, nameElement(heading, groups)), name];
-  }
-
-  /** @param {PointerEvent} press */
-  #dragThumb(press) {
-    const { view } = this.#scene;
-    const thumb = this.#thumb.getBoundingClientRect();
-    const perPixel = (view.duration - view.length) / (this.#track.clientWidth - thumb.width || 1);
-    const jump = press.target === this.#thumb ? 0 : press.clientX - (thumb.left + thumb.width / 2);
-    const { start, end } = view;
-    const move = (pixels = 0) => this.setView(start + (jump + pixels) * perPixel, end + (jump + pixels) * perPixel);
-    move();
-    drag(press, { move });
-  }
 }
 
 /**
@@ -254,7 +226,13 @@ export class Timeline extends Emitter {
  * @param {string[]} [looks] Only these.
  */
 export function legend(looks) {
-  const meanings = { marked: "Marked", found: "Found by mien", score: "Score", none: "Rejected", missing: "Face not seen" };
+  const meanings = {
+    marked: "Marked",
+    found: "Found by mien",
+    score: "Score",
+    none: "Rejected",
+    missing: "Face not seen",
+  };
   const entries = Object.entries(meanings)
     .filter(([look]) => looks?.includes(look) ?? true)
     .map(([look, meaning]) => element("span", { "data-look": look }, meaning));

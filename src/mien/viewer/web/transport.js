@@ -13,7 +13,11 @@ export function transport(player) {
   const time = element("span", { className: "clock" }, clock(player.time));
   const speed = element(
     "select",
-    { "aria-label": "Speed", title: "Speed", onchange: () => Object.assign(player, { speed: Number(speed.value) }) },
+    {
+      "aria-label": "Speed",
+      title: "Speed",
+      onchange: () => Object.assign(player, { speed: Number(speed.value) }),
+    },
     ...SPEEDS.map((value) => element("option", { value, selected: value === player.speed }, `${value}×`)),
   );
   player.on("time", (seconds) => time.replaceChildren(clock(seconds)));
