@@ -66,6 +66,8 @@ def test_events_play_their_own_frames_with_no_video_at_hand(page, video):
     timeline.click(position={"x": 0.71 * timeline.bounding_box()["width"], "y": 60})
     expect(page.locator("#event")).to_contain_text("0:07.050 to 0:07.200")
     assert_loops(range(68, 75))
+    timeline.click(position={"x": 5, "y": 10})
+    expect(page.locator("#event")).to_contain_text("0:01.050 to 0:01.350")
     page.locator(".tile").last.click()
     expect(page.locator("#event h2")).to_have_text("nod")
 

@@ -125,9 +125,14 @@ menu.onchange = () => open(scan.recordings[menu.selectedIndex]);
 part("previous").onclick = () => move(-1);
 part("next").onclick = () => move(1);
 player.on("time", (time) => timeline.setTime(time));
-timeline.on("select", (placed) =>
-  choose(placed ? entries.find(({ event }) => String(event.id) === placed.span.id) : chosen),
-);
+timeline.on("select", (placed) => {
+  if (placed) choose(entries.find(({ event }) => String(event.id) === placed.span.id));
+});
+// Only events can be played, so any other time means the nearest.
+timeline.on("seek", (time) => {
+  const distance = (/** @type {Entry} */ { event }) => Math.max(event.start - time, time - event.end, 0);
+  choose(entries.filter(({ recording }) => recording === shown).sort((a, b) => distance(a) - distance(b))[0]);
+});
 document.addEventListener("keydown", (event) => {
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!direction || event.altKey || event.metaKey || event.target instanceof HTMLSelectElement) return;
