@@ -90,9 +90,10 @@ class Action:
     def score(self, clock: Clock, raw: Floats, standard: Standard) -> Floats:
         rise = raw - standard.rest
         if self.is_brief:
-            return np.asarray(
-                (rise - clock.lasting(rise, self.seconds + self.tuning.leeway)) / standard.height
-            )
+            passing = rise - clock.lasting(rise, self.seconds + self.tuning.leeway)
+            # One that ends on another level, as a blink does when the gaze drops, still begins suddenly.
+            sudden = clock.sudden(rise, self.tuning.onset * self.seconds)
+            return np.asarray((passing + self.tuning.sudden * (sudden - passing)) / standard.height)
         lasting = clock.lasting(rise, LASTING_SECONDS).clip(0)
         return np.asarray((rise - self.tuning.lasting * lasting) / standard.height)
 

@@ -34,12 +34,22 @@ class Clock:
 
     def lasting(self, values: Floats, seconds: float) -> Floats:
         """The part of a curve that stays up for this long: its morphological opening."""
-        first = np.searchsorted(self.times, self.times - seconds / 2)
-        stop = np.searchsorted(self.times, self.times + seconds / 2, side="right")
-        bounds = np.column_stack([first, stop]).ravel()
         for extreme in (np.minimum, np.maximum):
-            values = extreme.reduceat(np.append(values, 0), bounds)[::2]
+            values = self._extremes(extreme, values, -seconds / 2, seconds / 2)
         return values
+
+    def sudden(self, values: Floats, seconds: float) -> Floats:
+        """How far a curve has risen within this long."""
+        began = np.maximum.accumulate(np.where(self.is_first, self.times, -np.inf))
+        before = np.interp(np.maximum(self.times - seconds, began), self.times, values)
+        return np.asarray(values - np.minimum(self._extremes(np.minimum, values, -seconds, 0), before))
+
+    def _extremes(self, extreme: np.ufunc, values: Floats, start: float, end: float) -> Floats:
+        """The least or the greatest value in a window, which is placed by each frame's time."""
+        first = np.searchsorted(self.times, self.times + start)
+        stop = np.searchsorted(self.times, self.times + end, side="right")
+        padded = np.concatenate([values, values[:1]])
+        return np.asarray(extreme.reduceat(padded, np.column_stack([first, stop]).ravel())[::2])
 
 
 def end_to_end(recordings: Sequence[Floats]) -> tuple[Floats, Floats]:
