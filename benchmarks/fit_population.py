@@ -16,7 +16,8 @@ import pandas as pd
 from accuracy import manifest
 
 import mien.detection
-from mien.detection.features import Population, columns_of, measure_columns, speeds
+from mien.detection import movement
+from mien.detection.features import Population, feature_names, measure_columns
 from mien.face.read import read_tracks
 from mien.signals.clock import Clock, end_to_end
 
@@ -26,7 +27,7 @@ RATE, WINDOW = 30, 0.3
 
 @cache
 def people_of(data: Path, name: str) -> list[np.ndarray]:
-    """Each person's median and spread of every level and speed."""
+    """Each person's median and spread of every feature."""
     table = manifest(data, name)
     table = table[table["label"] != "smiling"] if name == "london" else table
     return [summarise(own["path"].unique()) for _, own in table.groupby("person")]
@@ -37,9 +38,9 @@ def summarise(paths: Iterator[str]) -> np.ndarray:
     tracks = [track.take(track.visible) for track in tracks if track.visible.any()]
     clock = Clock(end_to_end([track.times for track in tracks])[0])
     columns = np.concatenate([measure_columns(track) for track in tracks])
-    features = np.hstack([clock.mean(columns, WINDOW), speeds(clock, columns, WINDOW)])
-    if len(features) == 1:  # A still has no speed and no spread.
-        return np.array([np.r_[columns[0], columns[0] * np.nan], features[0] * np.nan])
+    features = movement.features(clock, columns, WINDOW)
+    if len(features) == 1:  # A still has no movement and no spread.
+        return np.array([np.r_[columns[0], features[0, columns.shape[1] :] * np.nan], features[0] * np.nan])
     return np.array([np.median(features, axis=0), features.std(axis=0)])
 
 
@@ -52,7 +53,7 @@ def fit_population(data: Path, front_end: str, without: str = "") -> Population:
 def main(data: Path) -> None:
     tables = []
     for front_end in SETS:
-        names = [f"{column.name}{kind}" for kind in ("", " speed") for column in columns_of(front_end)]
+        names = feature_names(front_end)
         figures = [
             [float(f"{one:.3g}") for one in own] for own in np.transpose(fit_population(data, front_end))
         ]

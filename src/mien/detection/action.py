@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mien.detection.features import speeds
 from mien.detection.hills import Hills
+from mien.detection.movement import KINDS, features
 from mien.detection.rest import TaughtRest, find_rest
 from mien.detection.timing import Timing
 from mien.detection.tuning import Tuning
@@ -28,7 +28,7 @@ class Standard(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Action:
-    """Its features are each column's level, each column's speed, and one projection of each detail.
+    """Its features are each of `KINDS` of each column, and one projection of each detail.
 
     Attributes
     ----------
@@ -62,16 +62,24 @@ class Action:
     def window(self) -> float:
         return window_for(self.seconds, self.tuning)
 
+    @property
+    def rate(self) -> float:
+        """The frames a second that it needs."""
+        is_movement = self.by_kind(self.weights)[0][1:].any()
+        return 30.0 if self.is_brief else 15.0 if self.seconds < 1 or is_movement else 7.5
+
     def terms(self, clock: Clock, measures: Floats) -> Floats:
         """Frames × the features in use, each times its weight. ``measures`` is columns, then projections."""
-        count = measures.shape[1] - len(self.directions)
-        of_levels, of_speeds, of_details = np.split(self.weights != 0, [count, 2 * count])
-        columns, details = measures[:, :count], measures[:, count:]
-        levels, details = (
-            clock.mean(own, self.window) for own in (columns[:, of_levels], details[:, of_details])
-        )
-        features = np.hstack([levels, speeds(clock, columns[:, of_speeds], self.window), details])
-        return np.asarray(features * self.weights[self.weights != 0])
+        columns, details = np.split(measures, [measures.shape[1] - len(self.directions)], axis=1)
+        of_columns, of_details = self.by_kind(self.weights != 0)
+        found = [features(clock, columns, self.window, of_columns)]
+        found += [clock.mean(details[:, of_details], self.window)] if of_details.any() else []
+        return np.asarray(np.hstack(found) * self.weights[self.weights != 0])
+
+    def by_kind(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A value for each feature, as kinds × columns and then the details."""
+        named = len(values) - len(self.directions)
+        return values[:named].reshape(len(KINDS), -1), values[named:]
 
     def standard(self, clock: Clock, raw: Floats, known_rest: float | None, measures: Floats) -> Standard:
         """From all the raw scores of one person, and the measures that they came from."""
@@ -83,9 +91,11 @@ class Action:
         most = clock.lengths.sum() / self.seconds
         looks = min(len(firsts) + liveliness**0.5 * most, most)
         expected = self.rest.of_stranger(raw, measures) if known_rest is None else (known_rest, tuning.drift)
-        rest = find_rest(clock, raw, looks, expected, self.rest.noise, tuning)
+        rest, doubt = find_rest(clock, raw, looks, expected, self.rest.noise, tuning)
         strengths = self.hills(clock, self.score(clock, raw, Standard(rest, 1))).strengths
-        return Standard(rest, _usual_height(strengths, liveliness, tuning))
+        # Where rest is in doubt, a face must stand clear of that doubt. A brief action needs no rest.
+        least = tuning.caution * doubt * (not self.is_brief)
+        return Standard(rest, max(_usual_height(strengths, liveliness, tuning), least))
 
     def score(self, clock: Clock, raw: Floats, standard: Standard) -> Floats:
         rise = raw - standard.rest

@@ -1,6 +1,7 @@
 """The actions that need no teaching. Each is a few named signals and how far they move."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,46 +16,88 @@ from mien.face.track import FrontEnd
 
 
 class Definition(NamedTuple):
-    """An action's usual length and, for each feature, its usual change and its share of the score."""
+    """An action's score, which is about 0 at rest and 1 in a usual event.
+
+    Attributes
+    ----------
+    seconds : float
+        An event's usual length.
+    features : dict
+        Each feature's weight, and its change in a usual event. One that does not change corrects the others.
+    rest : (float, float), optional
+        A resting face's raw score, and how far people differ in it. By default, as in the population.
+    tuning : dict
+        Where its `Tuning` differs from a taught action's.
+    in_tables : float
+        What the weights are multiplied by, for OpenFace's points.
+    """
 
     seconds: float
     features: Mapping[str, tuple[float, float]]
+    rest: tuple[float, float] | None = None
+    tuning: Mapping[str, float] = {}
+    in_tables: float = 1.0
 
 
+# Fidgeting comes in every size, so a quiet person's largest is no gesture.
+ONE_SIZE = {"faintest": 0.85}
+UNKNOWN, STILL = (0.0, 1000.0), (0.1, 0.1)
 DEFINITIONS = {
-    "blink": Definition(0.25, {"eye_open_both": (-1.3, 1)}),
-    "brow-raise": Definition(1.0, {"brow_inner_both": (0.07, 0.5), "brow_outer_both": (0.07, 0.5)}),
-    "mouth-open": Definition(1.5, {"mouth_open": (0.12, 1)}),
-    "nod": Definition(1.0, {"pitch speed": (0.8, 1)}),
-    "shake": Definition(1.0, {"yaw speed": (0.8, 1)}),
-    "smile": Definition(3.0, {"mouth_width": (0.17, 0.6), "lip_corner_both": (0.08, 0.4)}),
-    "speaking": Definition(1.5, {"mouth_open speed": (0.1, 1)}),
+    # OpenFace's points close about half as far as the picture shows.
+    "blink": Definition(0.25, {"eye_open_both level": (-1.9, -0.53)}, in_tables=1.8),
+    # Brows seem to rise as the eyes close, and one person's resting brows are another's raised ones.
+    "brow-raise": Definition(
+        0.7,
+        {
+            "brow_inner_both level": (6, 0.08),
+            "brow_outer_both level": (6, 0.08),
+            "eye_open_both level": (0.45, 0.1),
+        },
+        UNKNOWN,
+    ),
+    # Lips are apart or not, however wide and for however long.
+    "mouth-open": Definition(
+        0.6, {"mouth_open level": (18, 0.055)}, (0.45, 0.4), {"faintest": 1, "lasting": 0, "caution": 3}
+    ),
+    "nod": Definition(1.0, {"pitch swing": (0.19, 5.3)}, STILL, ONE_SIZE),
+    "shake": Definition(1.0, {"yaw swing": (0.19, 5.3)}, STILL, ONE_SIZE),
+    # From above, lids and lip corners look raised.
+    "smile": Definition(
+        3.0,
+        {
+            "mouth_width level": (3.6, 0.17),
+            "lip_corner_both level": (2.7, 0.035),
+            "upper_lip level": (2.7, 0.02),
+            "lower_lid_both level": (16, 0.015),
+            "pitch level": (-0.016, 0),
+        },
+        tuning={"edge": 0.52, "caution": 1.45},
+    ),
+    "speaking": Definition(
+        1.5, {"mouth_open speed": (4.5, 0.1), "mouth_open swing": (2.3, 0.22)}, (0.3, 0.15), ONE_SIZE
+    ),
 }
 
 
 def builtin_action(label: str, front_end: FrontEnd, tuning: Tuning) -> Action:
-    definition, usual, names = DEFINITIONS[label], population(front_end), feature_names(front_end)
-    details = len(details_of(front_end))
-    weights, shares = np.zeros((2, len(names) + details))
-    for name, (change, share) in definition.features.items():
-        weights[names.index(name)], shares[names.index(name)] = share / change, share
-    named = weights[: len(names)]
-    spread = float(np.hypot(np.linalg.norm(named * usual.between), tuning.drift))
-    rest = TaughtRest(float(named @ usual.rest), spread, {}, 0.2, [], [], 1e3)
-    directions = [np.zeros(0, np.float32)] * details
-    is_brief = definition.seconds < 0.75 * BRIEF_SECONDS
+    seconds, features, rest, own_tuning, in_tables = DEFINITIONS[label]
+    usual, tuning, details = population(front_end), replace(tuning, **own_tuning), len(details_of(front_end))
+    weights, changes = np.array([features.get(name, (0, 0)) for name in feature_names(front_end)], float).T
+    weights *= in_tables if front_end == "openface" else 1
+    spread = np.hypot(np.linalg.norm(weights * usual.between), tuning.drift)
+    level, spread = map(float, rest or (weights @ usual.rest, spread))
     return Action(
         label,
-        definition.seconds,
-        is_brief,
-        weights,
-        shares,
-        directions,
-        rest,
-        tuning,
-        tuning.edge,
-        tuning.threshold,
-        [],
+        seconds,
+        is_brief=seconds < 0.75 * BRIEF_SECONDS,
+        weights=np.pad(weights, (0, details)),
+        shares=np.pad(weights * changes / (weights @ changes), (0, details)),
+        directions=[np.zeros(0, np.float32)] * details,
+        rest=TaughtRest(level, spread, {}, np.hypot(tuning.noise, tuning.noise).item(), [], [], UNKNOWN[1]),
+        tuning=tuning,
+        edge=tuning.edge,
+        threshold=tuning.threshold,
+        rivals=[],
     )
 
 
@@ -69,6 +112,6 @@ def chosen(wanted: str | Iterable[str] | None, actions: Sequence[str]) -> list[s
         for name in ([given] if fold(given) in known else given.split(","))
         if name.strip()
     ]
-    if unknown := [name for name in names or [""] if fold(name) not in known]:
+    if unknown := [name for name in names if fold(name) not in known]:
         raise MienError(f"There is no action {unknown[0]!r}. Choose from {', '.join(actions)}.")
     return sorted({known[fold(name)] for name in names})

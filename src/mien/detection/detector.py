@@ -73,11 +73,7 @@ class Detector:
     @property
     def rate(self) -> float:
         """The frames a second that the quickest action needs."""
-        count = len(self._columns)
-        return max(
-            30.0 if one.is_brief else 15.0 if one.seconds < 1 or one.weights[count : 2 * count].any() else 7.5
-            for one in self.actions
-        )
+        return max(action.rate for action in self.actions)
 
     @property
     def identity(self) -> list[Floats]:
@@ -183,9 +179,8 @@ class Detector:
         for place, (detail, owner) in enumerate(self._used, count):
             if owner == number:
                 inputs[:, count + detail] = measures[:, place]
-        shares = np.abs(
-            np.r_[action.shares[:count] + action.shares[count : 2 * count], action.shares[2 * count :]]
-        )
+        of_columns, of_details = action.by_kind(action.shares)
+        shares = np.abs(np.r_[of_columns.sum(axis=0), of_details])
         is_there = np.isfinite(measures).any(axis=1)
         return is_there & (np.isnan(inputs) @ shares <= MINOR_SHARE * shares.sum()), inputs
 

@@ -7,15 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from mien.detection.movement import KINDS
 from mien.face.openface import MIRROR
 from mien.face.track import PARTS, FrontEnd, Part, Track
 from mien.signals.channels import Channel, channels_of
-from mien.signals.clock import Clock
 from mien.signals.named import Signal, measure_signals, signals_of
 from mien.support.arrays import Floats
-
-# A signal's speed is its distance from its own mean over this time, which holds at any frame rate.
-WOBBLE_SECONDS = 0.3
 
 
 class Column(NamedTuple):
@@ -32,11 +29,12 @@ class Column(NamedTuple):
     def points(self) -> list[int]:
         return [*self.signal.points, *(MIRROR[list(self.signal.points)] if self.sides else ())]
 
-    def words(self, rises: bool, is_speed: bool) -> str:
-        """What a face does that raises or lowers its level or its speed."""
+    def words(self, rises: bool, kind: str) -> str:
+        """What a face does that raises or lowers one of its `KINDS`."""
         noun, up, down = self.signal.words
-        if is_speed:
+        if kind != "level":
             subject = f"the {noun}s move" if self.sides else f"the {noun} {up}" + f" and {down}" * rises
+            subject += " again and again" * (kind == "swing")
             return subject + " unevenly" * (self.sides == "lopsided") + " less" * (not rises)
         if self.sides == "both":
             return f"both {noun}s {(up if rises else down).removesuffix('s')}"
@@ -67,7 +65,7 @@ class Detail(NamedTuple):
 
 
 class Population(NamedTuple):
-    """For each level and speed: its usual value at rest, and how it varies between people and within one."""
+    """For each named feature: its usual value at rest, and how it varies between people and within one."""
 
     rest: Floats
     between: Floats
@@ -84,8 +82,7 @@ def columns_of(front_end: FrontEnd) -> list[Column]:
 
 
 def feature_names(front_end: FrontEnd) -> list[str]:
-    """Each column's level, then each column's speed."""
-    return [f"{column.name}{kind}" for kind in ("", " speed") for column in columns_of(front_end)]
+    return [f"{column.name} {kind}" for kind in KINDS for column in columns_of(front_end)]
 
 
 @cache
@@ -109,11 +106,6 @@ def measure_details(track: Track, wanted: list[Detail]) -> list[Floats]:
         track.where_seen(part, measured[channel][:, channel.is_upper == (part == "eyes")].astype(np.float32))
         for channel, part in wanted
     ]
-
-
-def speeds(clock: Clock, columns: Floats, window: float) -> Floats:
-    wobble = np.abs(columns - clock.mean(columns, WOBBLE_SECONDS))
-    return np.asarray(np.sqrt(clock.mean(wobble, window).clip(0)))
 
 
 @cache

@@ -92,19 +92,22 @@ def _learn_gauge(evidence: "Evidence", usual: Population) -> tuple[list[float], 
 
 def find_rest(
     clock: Clock, raw: Floats, looks: float, expected: tuple[float, float], noise: float, tuning: Tuning
-) -> Floats:
-    """Rest in each of a person's frames, which amount to this many separate ``looks`` at their face."""
+) -> tuple[Floats, float]:
+    """Rest in each of a person's frames, which amount to so many separate ``looks``, and how far it may err."""
     grid = CELL * np.round(np.median(raw) / CELL) + GRID
     knots, places = np.unique(clock.times // KNOT_SECONDS, return_inverse=True)
     cells = places * len(grid) + np.rint((raw - grid[0]) / CELL).astype(int).clip(0, len(grid) - 1)
     counts = np.bincount(cells, looks * clock.lengths / clock.lengths.sum(), len(knots) * len(grid))
     sums, fits = running_sums(counts.reshape(len(knots), -1)), _fits(noise, tuning.busy)
     prior = _bell(grid - expected[0], expected[1]) + UNEXPECTED
-    overall = _likeliest(sums[-1:], fits, np.log(prior), tuning) @ grid
+    (chances,) = _likeliest(sums[-1:], fits, np.log(prior), tuning)
+    overall = chances @ grid
     reach = DRIFT_SECONDS / KNOT_SECONDS / 2
     around = sums[np.searchsorted(knots, knots + reach)] - sums[np.searchsorted(knots, knots - reach)]
     local = _likeliest(around, fits, -0.5 * ((grid - overall) / tuning.drift) ** 2, tuning) @ grid
-    return clock.mean(local[places, None], KNOT_SECONDS)[:, 0]
+    return clock.mean(local[places, None], KNOT_SECONDS)[:, 0], float(
+        np.sqrt(chances @ (grid - overall) ** 2)
+    )
 
 
 def _fits(noise: float, busy: float) -> Floats:

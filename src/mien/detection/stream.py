@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.detection.detector import Detector, Frames
-from mien.detection.features import WOBBLE_SECONDS
+from mien.detection.movement import WOBBLE_SECONDS
 from mien.face.track import Track
 from mien.face.tracker import FaceTracker
 from mien.face.weights import ensure_weights

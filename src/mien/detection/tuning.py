@@ -28,6 +28,7 @@ class Tuning:
     lively: float = 0.5  # A face whose score never moves this far within a recording is partly frozen.
     faintest: float = 0.5  # The least that a person's usual event is taken to be.
     faintest_frozen: float = 0.3  # Likewise for a frozen face.
+    caution: float = 1.6  # Nor is it taken to be less than this many times the doubt about their rest.
     usual_events: float = 3.0  # The marks' height counts as this many of the person's own events.
     near_misses: float = 3.0  # With more than this for each event, a person's events are taken for noise.
     lasting: float = 0.25  # How far a held action's score is discounted where it does not come and go.

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from mien.detection import movement
 from mien.detection.action import BRIEF_SECONDS, Action, window_for
-from mien.detection.features import Population, columns_of, details_of, speeds
+from mien.detection.features import Population, columns_of, details_of
 from mien.detection.footage import Evidence
 from mien.detection.rest import learn_rest
 from mien.detection.tuning import Tuning
@@ -17,8 +18,8 @@ def fit_action(evidence: Evidence, usual: Population, tuning: Tuning) -> tuple[A
     footage, window = evidence.footage, window_for(evidence.seconds, tuning)
     clock, named = footage.clock, len(usual.rest)
     directions, held_out = zip(*(_project(evidence, own, tuning) for own in footage.details), strict=True)
-    levels, details = (clock.mean(own, window) for own in (footage.columns, np.column_stack(held_out)))
-    features = np.hstack([levels, speeds(clock, footage.columns, window), details])
+    details = clock.mean(np.column_stack(held_out), window)
+    features = np.hstack([movement.features(clock, footage.columns, window), details])
     changes, rests = evidence.changes(features), evidence.rests(features)
     if evidence.is_brief:
         changes -= clock.mean(changes, 3 * BRIEF_SECONDS)
@@ -79,13 +80,15 @@ def _scales(evidence: Evidence, changes: Floats, usual: Population, tuning: Tuni
 def _penalties(evidence: Evidence, effects: Floats, tuning: Tuning) -> Floats:
     """What each feature must show to be used."""
     columns, details = columns_of(evidence.footage.front_end), details_of(evidence.footage.front_end)
-    parts = np.array([one.signal.part or "head" for one in columns] * 2 + [one.part for one in details])
+    parts = np.array(
+        [one.signal.part or "head" for one in columns] * len(movement.KINDS) + [one.part for one in details]
+    )
     is_lopsided = [one.sides == "lopsided" or one.name == "mouth_shift" for one in columns]
     of_sides = tuning.side_doubt * np.array(is_lopsided) / len(evidence.marks) ** 0.5
     # Any change of level has a speed as it comes and goes. Only the head's actions are mostly movements,
     # and a brief one is over before the two can be told apart.
     of_speeds = 1 if evidence.is_brief else tuning.speed_doubt * (parts[: len(columns)] != "head")
-    doubts = np.append(of_sides, of_sides + of_speeds)
+    doubts = np.concatenate([of_sides, *[of_sides + of_speeds] * (len(movement.KINDS) - 1)])
     named, unnamed = np.abs(effects[: len(doubts)]), effects[len(doubts) :]
     # The clearer a level shows the action, the less details are let in, or other parts of the face.
     # A speed says too little for that: in quiet footage any sway is clear.

@@ -13,6 +13,7 @@ from mien.detection.detector import Detector, Trace
 from mien.detection.features import columns_of, details_of
 from mien.detection.hills import Hills
 from mien.detection.likeness import key_of
+from mien.detection.movement import KINDS
 from mien.detection.scan import Scanned, ScannedFace, report_failures
 from mien.errors import MienError
 from mien.examples.excerpts import Example, name_of
@@ -190,10 +191,8 @@ def _reasons(
     curves = curves[shown] - curves[calm <= np.nanquantile(calm, 0.25)].mean(axis=0)
     columns, details = columns_of(detector.front_end), details_of(detector.front_end)
     described = [
-        (column.words(bool(weight > 0), is_speed), column.points)
-        for is_speed, weights in zip(
-            (False, True), action.weights[: 2 * len(columns)].reshape(2, -1), strict=True
-        )
+        (column.words(bool(weight > 0), kind), column.points)
+        for kind, weights in zip(KINDS, action.by_kind(action.weights)[0], strict=True)
         for column, weight in zip(columns, weights, strict=True)
     ] + [(detail.words, detail.points) for detail in details]
     used = np.flatnonzero(action.weights).tolist()

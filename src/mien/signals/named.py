@@ -93,7 +93,9 @@ def _unit(index: int, name: str) -> Signal:
 # fmt: off
 SIGNALS = (
     Signal("eye_open", "eyes", ("eye", "opens", "closes"), (37, 38, 40, 41), _eye_open, True,
-           floor=0.015, is_meshed=False),
+           floor=0.06, is_meshed=False),
+    Signal("lower_lid", "eyes", ("lower eyelid", "rises", "drops"), (40, 41),
+           _down(RIGHT_EYE_CORNERS, [40, 41]), True),
     Signal("brow_inner", "eyes", ("inner brow", "rises", "drops"), (20, 21),
            _down(RIGHT_EYE_CORNERS, [20, 21]), True),
     Signal("brow_outer", "eyes", ("outer brow", "rises", "drops"), (17, 18, 19),
