@@ -74,7 +74,7 @@ def test_real_blinks_under_a_hand_are_found_and_one_answered_none_is_not(shared_
     video = shared_data / "portrait.mp4"
     true = pd.read_csv(shared_data / "portrait.csv").query("label == 'blink'").assign(path=str(video))
     blinks = true[["label", "start", "end"]].to_numpy().tolist()
-    model = mien.fit(true[2:])
+    model = mien.fit(true[1:4])
     assert_events(found := model.scan(video), blinks, within=0.1)
     found = model.add(found.query("label == 'blink'")[:1].assign(label="(none)")).scan(video)
     assert not found["start"].between(6, 7).any()

@@ -15,6 +15,8 @@ from mien.support.arrays import Bools, Floats
 
 # A brief action is well within the first of these. A held one counts for less after the second.
 BRIEF_SECONDS, LASTING_SECONDS = 0.6, 4.0
+# What stays for this long is no brief action however suddenly it began, but such as closed eyes.
+HELD_SECONDS = 2.5
 # The quickest blinks show in a frame or two, and averaging would flatten them.
 UNSMOOTHED_SECONDS, LONGEST_WINDOW = 0.1, 0.6
 
@@ -101,8 +103,9 @@ class Action:
         rise = raw - standard.rest
         if self.is_brief:
             passing = rise - clock.lasting(rise, self.seconds + self.tuning.leeway)
+            held = clock.lasting(rise, HELD_SECONDS)
             # One that ends on another level, as a blink does when the gaze drops, still begins suddenly.
-            sudden = clock.sudden(rise, self.tuning.onset * self.seconds)
+            sudden = clock.sudden(rise - held, self.tuning.onset * self.seconds)
             return np.asarray((passing + self.tuning.sudden * (sudden - passing)) / standard.height)
         lasting = clock.lasting(rise, LASTING_SECONDS).clip(0)
         return np.asarray((rise - self.tuning.lasting * lasting) / standard.height)

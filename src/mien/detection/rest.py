@@ -93,7 +93,7 @@ def _learn_gauge(evidence: "Evidence", usual: Population) -> tuple[list[float], 
 def find_rest(
     clock: Clock, raw: Floats, looks: float, expected: tuple[float, float], noise: float, tuning: Tuning
 ) -> tuple[Floats, float]:
-    """Rest in each of a person's frames, which amount to so many separate ``looks``, and how far it may err."""
+    """Rest in each of a person's frames, which give so many separate ``looks``, and how far it may err."""
     grid = CELL * np.round(np.median(raw) / CELL) + GRID
     knots, places = np.unique(clock.times // KNOT_SECONDS, return_inverse=True)
     cells = places * len(grid) + np.rint((raw - grid[0]) / CELL).astype(int).clip(0, len(grid) - 1)
