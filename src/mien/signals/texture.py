@@ -10,6 +10,8 @@ DIRECTIONS = 8
 CONTRAST_FLOOR = 3.0
 # Few enough that a batch's gradients stay in the processor's cache.
 BATCH = 16
+# A diagonal's slope is a sum of two, and so is too large by the root of two.
+SCALES = np.array([1, 0.5**0.5] * 4, np.float32)[:, None, None]
 
 _FEATURES = np.arange(DIRECTIONS * CELLS**2).reshape(DIRECTIONS, CELLS, CELLS)
 IS_UPPER_FEATURE = (_FEATURES // CELLS % CELLS < 5).ravel()
@@ -21,6 +23,7 @@ def gradient_histograms(crops: np.ndarray) -> Floats:
     side = crops.shape[1]
     centres = (np.arange(1, side - 1) + 0.5) * CELLS / side - 0.5
     pooling = np.maximum(0, 1 - np.abs(centres - np.arange(CELLS)[:, None])).astype(np.float32)
+    pooling = np.pad(pooling, [(0, 0), (1, 1)])
     strengths = np.empty((len(crops), DIRECTIONS, CELLS, CELLS), np.float32)
     for first in range(0, len(crops), BATCH):
         strengths[first : first + BATCH] = _pooled(crops[first : first + BATCH], pooling)
@@ -30,11 +33,19 @@ def gradient_histograms(crops: np.ndarray) -> Floats:
 
 
 def _pooled(crops: Pixels, pooling: Floats) -> Floats:
-    grey = crops.astype(np.float32)
-    across = grey[:, 1:-1, 2:] - grey[:, 1:-1, :-2]
-    down = grey[:, 2:, 1:-1] - grey[:, :-2, 1:-1]
-    diagonal = np.float32(0.5**0.5)
-    slopes = np.stack([across, diagonal * (across + down), down, diagonal * (down - across)], axis=1)
+    # The crops are taken as one long row, which is quicker. Their borders, where rows meet, weigh nothing.
+    grey, side = crops.astype(np.int16).ravel(), crops.shape[1]
+    slopes = np.zeros((4, len(grey)), np.int16)
+    across, rising, down, falling = slopes
+    np.subtract(grey[2:], grey[:-2], out=across[1:-1])
+    np.subtract(grey[2 * side :], grey[: -2 * side], out=down[side:-side])
+    np.add(across, down, out=rising)
+    np.subtract(down, across, out=falling)
+
+    def pooled(planes: np.ndarray) -> Floats:
+        return np.asarray(pooling @ planes.astype(np.float32).reshape(len(planes), *crops.shape) @ pooling.T)
+
     # Slopes along a direction and its opposite are (|s| ± s) / 2, so four planes give all eight.
-    size, signed = pooling @ np.abs(slopes) @ pooling.T, pooling @ slopes @ pooling.T
-    return np.asarray(np.maximum(np.concatenate([size + signed, size - signed], axis=1), 0))
+    (x, y), size = pooled(slopes[::2]), pooled(np.abs(slopes))
+    signed = np.array([x, x + y, y, y - x])
+    return np.asarray(np.concatenate([size + signed, size - signed]).swapaxes(0, 1).clip(0) * SCALES)
