@@ -95,3 +95,23 @@ def test_identity_follows_the_files_in_a_folder_and_version_follows_the_code(tmp
         (tmp_path / "part" / "code.py").write_text(source)
         seen |= {cache.file_identity(tmp_path / "part"), cache.code_version.__wrapped__("part")}
     assert len(seen) == 4
+
+
+def test_a_large_entry_goes_before_a_small_one_that_is_a_little_older(folder, monkeypatch):
+    monkeypatch.setenv("MIEN_CACHE_GB", "1e-4")
+    is_hit("small")
+    for key in range(3):
+        cache.cached_arrays(key, lambda: {"a": np.zeros(6000)})
+        for path in folder.rglob("*.npz"):
+            os.utime(path, (0, path.stat().st_mtime - 100))
+    assert (cache.usage().entries, is_hit("small")) == (3, True)
+
+
+def test_identity_tells_apart_files_that_differ_only_in_content(tmp_path, monkeypatch):
+    files = [tmp_path / name / "a.mp4" for name in "ab"]
+    for file in files:
+        file.parent.mkdir()
+        file.write_text(file.parent.name)
+    status = files[0].stat()
+    monkeypatch.setattr(type(tmp_path), "stat", lambda *_, **__: status)
+    assert cache.file_identity(files[0]) != cache.file_identity(files[1])

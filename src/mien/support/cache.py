@@ -4,14 +4,15 @@ import hashlib
 import logging
 import os
 import stat
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import platformdirs
@@ -21,12 +22,18 @@ from mien.support.files import atomic_write
 from mien.support.messages import check_cancelled, say
 
 DEFAULT_LIMIT_GB = 5.0
+SAMPLES, SAMPLE_BYTES = 4, 2**14
 PACKAGE = Path(__file__).parents[1]
 
 Arrays = Mapping[str, np.ndarray]
 
 _ration: ContextVar[float] = ContextVar("ration", default=1.0)
+_hits_only = ContextVar("hits_only", default=False)
 _spare_bytes = Counter[tuple[Path, int]]()
+
+
+class MissError(Exception):
+    """See `hits_only`."""
 
 
 class Usage(NamedTuple):
@@ -55,22 +62,34 @@ def cached_arrays(key: object, compute: Callable[[], Arrays]) -> dict[str, np.nd
     numbers, None, arrays, and tuples or lists of them. The arrays may not hold Python objects.
     """
     check_cancelled()
-    if not is_enabled():
-        return dict(compute())
     path = _entries_folder() / f"{fingerprint(key)}.npz"
-    if (arrays := _load(path)) is None:
-        _store(path, arrays := dict(compute()))
+    if is_enabled() and (arrays := _load(path)) is not None:
+        return arrays
+    if _hits_only.get():
+        raise MissError
+    arrays = dict(compute())
+    if is_enabled():
+        _store(path, arrays)
     return arrays
 
 
-@contextmanager
-def rationed(share: float) -> Iterator[None]:
+def rationed(share: float) -> AbstractContextManager[None]:
     """Within this block, store no entry that is larger than this share of the cache's limit."""
-    token = _ration.set(share)
+    return _setting(_ration, share)
+
+
+def hits_only() -> AbstractContextManager[None]:
+    """Within this block, what is not cached is not computed, and raises `MissError`."""
+    return _setting(_hits_only, True)
+
+
+@contextmanager
+def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _ration.reset(token)
+        variable.reset(token)
 
 
 def fingerprint(key: object) -> str:
@@ -85,12 +104,31 @@ def fingerprint(key: object) -> str:
 
 
 def file_identity(path: str | Path) -> str:
-    """A text that changes when the file does, or any file directly inside the folder."""
+    """A text that changes when the file does, or any file directly inside the folder.
+
+    It stays the same when a folder above is moved or renamed.
+    """
     path = Path(path).resolve()
     files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
-    found = {str(file): file.stat() for file in files if file.exists()}
+    found = {file: file.stat() for file in files if file.exists()}
     # The change time moves even when a copy keeps the size and restores the modification time.
-    return fingerprint(repr([(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in found.items()]))
+    facts = [(file.name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in found.items()]
+    return fingerprint([repr(facts), *(_sample(file) for file in list(found)[:: len(found) // 3 + 1])])
+
+
+def _sample(path: Path) -> str:
+    """Tells apart files of one name and size that were written in the same instant, as by unpacking."""
+    if not path.is_file():
+        return ""
+    try:
+        with path.open("rb", buffering=0) as file:
+            size, sample = path.stat().st_size, hashlib.sha256()
+            for start in range(0, size, max(size // SAMPLES, SAMPLE_BYTES)):
+                file.seek(start)
+                sample.update(file.read(SAMPLE_BYTES))
+    except OSError:
+        return str(path)
+    return sample.hexdigest()
 
 
 @cache
@@ -112,7 +150,7 @@ def private_path(name: str) -> Path:
 def usage() -> Usage:
     """The cache's folder, its number of entries, and its size and limit in bytes."""
     sizes = [status.st_size for _, status in _listing()]
-    return Usage(folder(), len(sizes), sum(sizes), _limit())
+    return Usage(folder(), len(sizes), sum(sizes), limit())
 
 
 def clear() -> Usage:
@@ -131,7 +169,8 @@ def _entries_folder() -> Path:
     return folder() / "mien-entries"
 
 
-def _limit() -> int:
+def limit() -> int:
+    """The bytes that the cache may hold."""
     setting = os.environ.get("MIEN_CACHE_GB") or DEFAULT_LIMIT_GB
     try:
         return int(float(setting) * 1e9)
@@ -152,12 +191,12 @@ def _load(path: Path) -> dict[str, np.ndarray] | None:
 
 
 def _seal(path: Path, arrays: Arrays) -> str:
-    return fingerprint([path.name, *((name, array.shape, array.dtype.str) for name, array in arrays.items())])
+    return fingerprint(repr([path.name, *((name, own.shape, own.dtype.str) for name, own in arrays.items())]))
 
 
 def _store(path: Path, arrays: Arrays) -> None:
-    size, limit = sum(array.nbytes for array in arrays.values()), _limit()
-    if size > _ration.get() * limit:
+    size, most = sum(array.nbytes for array in arrays.values()), limit()
+    if size > _ration.get() * most:
         return
     try:
         with atomic_write(private_path(path.name), private=True, kind=None) as temporary:
@@ -166,14 +205,16 @@ def _store(path: Path, arrays: Arrays) -> None:
         say(logging.WARNING, f"{folder()}: cannot write to the cache, so nothing is reused. Set MIEN_CACHE.")
         return
     # Listing is slow, so it leaves a hundredth of the limit free and waits until that is used.
-    _spare_bytes[folder(), limit] -= size
-    if _spare_bytes[folder(), limit] < 0:
-        _spare_bytes[folder(), limit] = limit // 100
-        _evict_down_to(0.99 * limit)
+    _spare_bytes[folder(), most] -= size
+    if _spare_bytes[folder(), most] < 0:
+        _spare_bytes[folder(), most] = most // 100
+        _evict_down_to(0.99 * most)
 
 
 def _evict_down_to(room: float) -> None:
-    for path, status in sorted(_listing(), key=lambda entry: -entry[1].st_mtime):
+    # What is measured in a track took as long to make as the track did, so the small entries stay longer.
+    now = time.time()
+    for path, status in sorted(_listing(), key=lambda entry: (now - entry[1].st_mtime) * entry[1].st_size):
         if (room := room - status.st_size) < 0:
             with suppress(OSError):
                 path.unlink()
