@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import pandas as pd
 
@@ -10,7 +10,8 @@ from mien.annotations import Mark, Source
 from mien.detection.builtin import chosen
 from mien.detection.chunks import ChunkScanner
 from mien.detection.detector import Detector
-from mien.detection.scan import Scanned, parse_rate, scan_marks
+from mien.detection.recordings import Rate, Scanned, parse_rate
+from mien.detection.scan import scan_marks, with_lacks_named
 from mien.detection.suggestions import suggest
 from mien.detection.tables import Scan, joined_scans, tabulate
 from mien.errors import MienError
@@ -20,8 +21,6 @@ from mien.solver.checks import check_counts
 
 if TYPE_CHECKING:
     from mien.detection.stream import Stream
-
-Rate = float | str | None
 
 
 class Finder:
@@ -76,9 +75,11 @@ class Finder:
         with_frames: bool = True,
         **options: Unpack[ReadOptions],
     ) -> Scan:
-        """As `scan`, but the result holds ``events``, per-frame scores in ``frames``, and ``failures``."""
-        marks = InputReader(**options).inputs(inputs)
-        return joined_scans(self.scan_each(marks, rate, scheduler, with_frames, **options), marks)
+        """As `scan`, but the result holds ``events`` and ``failures``.
+
+        ``with_frames`` adds each frame's scores and boxes as ``frames``, and ``candidates`` for `suggest`.
+        """
+        return self._joined(inputs, InputReader(**options), rate, scheduler, with_frames, with_frames)
 
     def scan_each(
         self,
@@ -88,20 +89,29 @@ class Finder:
         with_frames: bool = False,
         **options: Unpack[ReadOptions],
     ) -> Iterator[Scan]:
-        """As `scan_in_full`, but gives each recording's result as soon as it is known."""
-        scans = self._scan(inputs, InputReader(**options), rate, scheduler)
-        return (tabulate(scanned, self._shown.actions, with_frames) for scanned in scans)
+        """As `scan_in_full`, but gives each recording's result, with candidates, as soon as it is known."""
+        reader, actions = InputReader(**options), self._shown.actions
+        scans = self._scan(reader.inputs(inputs), reader, rate, scheduler)
+        return (tabulate(scanned, actions, with_frames, with_candidates=True) for scanned in scans)
 
     def suggest(
-        self, inputs: Source, count: int = 5, rate: Rate = None, **options: Unpack[ReadOptions]
+        self,
+        inputs: Source | Scan | Sequence[Scan],
+        count: int = 5,
+        rate: Rate = None,
+        **options: Unpack[ReadOptions],
     ) -> pd.DataFrame:
         """For each action, the ``count`` spans most worth a coder's answer, in `scan`'s columns.
 
         They are those that it is least sure of, near misses included, spread over people and recordings. None
         is already marked or ``(coded)``. Keep a row's label or change it to ``(none)``, and `add` it.
+        Given the results of `scan_in_full` or `scan_each`, even an earlier model's, it scans nothing again.
         """
         check_counts(count=count)
-        return suggest(self._scan(inputs, InputReader(**options), rate), self._shown, self._marks, count)
+        scans: list[Any] = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+        if not scans or not all(isinstance(one, Scan) and one.candidates is not None for one in scans):
+            scans = [self._joined(cast(Source, inputs), InputReader(**options), rate, None, False, True)]
+        return suggest(scans, self.actions, self._marks, count)
 
     def stream(self, mirror: bool = False) -> "Stream":
         """An object that scans live video, a frame at a time."""
@@ -119,17 +129,30 @@ class Finder:
         """The one that suits a recording or, to refuse it with, another."""
         return self._detectors[-1 if is_table(mark.path) else 0]
 
+    def _joined(
+        self,
+        inputs: Source,
+        reader: InputReader,
+        rate: Rate,
+        scheduler: str | None,
+        with_frames: bool,
+        with_candidates: bool,
+    ) -> Scan:
+        marks, actions = reader.inputs(inputs), self._shown.actions
+        scans = self._scan(marks, reader, rate, scheduler)
+        return joined_scans((tabulate(one, actions, with_frames, with_candidates) for one in scans), marks)
+
     def _scan(
-        self, inputs: Source, reader: InputReader, rate: Rate, scheduler: str | None = None
+        self, marks: Sequence[Mark], reader: InputReader, rate: Rate, scheduler: str | None = None
     ) -> Iterator[Scanned]:
         scanners = [ChunkScanner(one, reader, parse_rate(rate, one.rate)) for one in self._detectors]
-        marks = reader.inputs(inputs)
-        return (
+        scans = (
             self._without_rivals(scanned)
             for scanner in scanners
             if (own := [mark for mark in marks if self._detector_for(mark) is scanner.detector])
             for scanned in scan_marks(own, scanner, scheduler)
         )
+        return with_lacks_named(scans, self.actions)
 
     def _without_rivals(self, scanned: Scanned) -> Scanned:
         places = [self._detectors[0].labels.index(label) for label in self.actions]

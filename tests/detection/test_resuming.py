@@ -1,14 +1,20 @@
 """What a scan keeps in the cache, and so need not do again."""
 
+import shutil
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 
 import mien
 from mien import synthetic
+from mien.detection import chunks as measuring, features
+from mien.detection.measuring import measure, prepare
 from mien.face import chunks, recording
+from mien.face.read import read_tracks
+from mien.inputs import InputReader
 from mien.support import cache, parallel
 
 
@@ -54,3 +60,56 @@ def test_a_warning_is_repeated_when_the_scores_come_from_the_cache(model, tmp_pa
         Image.fromarray(picture).save(folder / f"{number}.png")
     model.scan(folder), model.scan(folder)
     assert (len(reads), caplog.text.count("Frames carry no times")) == (1, 2)
+
+
+@pytest.fixture(scope="module")
+def textured(model):
+    """The demo's model, with every detail in its first action's score."""
+    first, *others = model._detector.actions
+    widths = [(one.channel.is_upper == (one.part == "eyes")).sum() for one in features.details_of("mesh")]
+    directions = [np.random.default_rng(0).normal(0, 0.05, width).astype(np.float32) for width in widths]
+    weights = np.append(first.weights[: -len(widths)], np.ones(len(widths)))
+    changed = mien.Model(model.settings, model._store)
+    actions = [replace(first, directions=directions, weights=weights), *others]
+    changed._detector = replace(model._detector, actions=actions)
+    return changed
+
+
+def test_a_prepared_recording_is_not_even_opened_again_wherever_its_folder_goes(
+    textured, video, reads, tmp_path, monkeypatch
+):
+    (tmp_path / "study").mkdir()
+    assert prepare(shutil.copy(video, tmp_path / "study")) == []
+    moved = (tmp_path / "study").rename(tmp_path / "moved") / video.name
+    with monkeypatch.context() as patch:
+        for name in (
+            "detection.chunks.read_appearances",
+            "face.read.open_clip",
+            "face.chunks.open_clip",
+            "detection.recordings.run_jobs",
+        ):
+            patch.setattr(f"mien.{name}", None)
+        cached, entries = textured.scan_in_full(moved, 30), cache.usage().entries
+        assert len(measure(moved, 30)) == len(mien.builtin().scan_in_full(moved, 30).frames) == 60
+        assert cache.usage().entries == entries
+    monkeypatch.setenv("MIEN_NO_CACHE", "1")
+    pd.testing.assert_frame_equal(cached.frames, textured.scan_in_full(moved, 30).frames, check_exact=True)
+
+
+def test_cached_details_give_the_detectors_own_measures(textured, video, reads):
+    (scanned,) = textured._scan(InputReader().inputs(video), InputReader(), None)
+    (track,) = read_tracks(video, 0, 2, textured.rate)
+    np.testing.assert_allclose(
+        scanned.faces[1].course.measures[: len(track) - 5], textured._detector.measure(track)[:-5], atol=0.03
+    )
+
+
+def test_the_built_in_actions_cost_no_texture(video, reads, monkeypatch):
+    monkeypatch.setattr(measuring, "measure_details", None)
+    assert not mien.builtin().scan_in_full(video).failures
+
+
+def test_a_scan_whose_details_overflow_the_cache_still_resumes(textured, video, reads, monkeypatch):
+    monkeypatch.setenv("MIEN_CACHE_GB", "0.0001")
+    pd.testing.assert_frame_equal(textured.scan_in_full(video).frames, textured.scan_in_full(video).frames)
+    assert len(reads) == 3

@@ -10,6 +10,7 @@ from actors import clips, marks, perform
 
 import mien
 from mien.annotations import Mark, spans
+from mien.detection.footage import Measured
 from mien.examples.surroundings import wanted_time
 
 EVENTS = [
@@ -117,3 +118,43 @@ def test_a_recording_is_known_again_after_its_folder_has_moved(tmp_path):
     (tmp_path / "other").mkdir()
     namesake = marks(perform(tmp_path / "other" / "a.csv", 30, EVENTS, person="b", identity=8), EVENTS[:1])
     assert len(corrected.add(namesake).examples) == 4
+
+
+def test_a_none_that_names_an_action_corrects_only_that_one(tmp_path):
+    events = [("smile", 2, 3), ("frown", 2, 3), ("smile", 6, 7), ("frown", 10, 11)]
+    path = perform(tmp_path / "a.csv", 14, events)
+    rejections = marks(
+        path, [("(none)", 2, 3), ("(none)", 6, 7), ("(none)", 6, 7)], action=["Frown", "frown", "nod"]
+    )
+    model = mien.fit(marks(path, events)).add(rejections)
+    assert sorted(model.examples.fillna("")[["start", "label", "action"]].itertuples(index=False)) == [
+        (2, "(none)", "frown"),
+        (2, "smile", ""),
+        (6, "(none)", "frown"),
+        (6, "(none)", "nod"),
+        (6, "smile", ""),
+        (10, "frown", ""),
+    ]
+    assert model.remove(rejections[:2]).examples["action"].dropna().tolist() == ["nod"]
+
+
+def test_a_point_event_stays_one_and_half_a_second_is_not_one(tmp_path):
+    path = perform(tmp_path / "a.csv", 10, [("smile", 0, 0.4), ("smile", 3, 3.5), ("smile", 6, 6.5)])
+    mien.fit(marks(path, [("smile", 0.1, 0.1), ("smile", 3, 3.5), ("smile", 6.2, 6.2)])).save(
+        tmp_path / "m.mien"
+    )
+    assert [mark.is_point for mark in mien.load(tmp_path / "m.mien")._store.marks] == [True, False, True]
+
+
+def test_a_new_mark_has_only_its_own_frames_measured(tmp_path, monkeypatch):
+    events = [("smile", 2, 3), ("smile", 40, 41), ("smile", 18, 19)]
+    path = perform(tmp_path / "a.csv", 45, events)
+    expected, first = mien.fit(marks(path, events))._measured, mien.fit(marks(path, events[:2]))
+    held, counts, measure = len(first._measured[0].times), [], Measured.of
+    monkeypatch.setattr(Measured, "of", lambda one: counts.append(len(one.track)) or measure(one))
+    (found,) = first.add(marks(path, events[2:]))._measured
+    assert counts == [len(found.times) - held]
+    for own, other in zip(
+        *([one.times, one.columns, *one.details] for one in (found, *expected)), strict=True
+    ):
+        np.testing.assert_allclose(own, other, atol=1e-5)

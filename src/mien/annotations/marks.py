@@ -44,6 +44,8 @@ class Mark:
     action : str or None
         On a ``(missing)`` mark, the one action that could not be seen, and on a ``(none)``, the one that was
         a false alarm. None is all of them.
+    is_point : bool
+        Whether it was a point event, and has its length only because teaching needs one.
     """
 
     path: Path
@@ -56,6 +58,7 @@ class Mark:
     origin: str | None = None
     file_number: int = 0
     action: str | None = None
+    is_point: bool = False
 
 
 @dataclass(frozen=True)

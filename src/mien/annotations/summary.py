@@ -106,7 +106,7 @@ def _observations(result: ScanResult) -> Iterator[_Observed]:
         events = events.sort_values("start").reindex(columns=[*EVENT_COLUMNS, "action", "confirmed"])
         faces, labels, hidden = (events[name].to_numpy(object) for name in ("face", "label", "action"))
         times, confirmed = events[["start", "end"]].to_numpy(float), events["confirmed"].to_numpy(float)
-        whole = spans.as_spans([] if recording.is_unread else [(0, recording.duration)])
+        whole = spans.as_spans([] if recording.is_unread else [(0, recording.duration)]).round(3)
         for face, action in product(recording.faces, result.actions):
             unseen = (faces == face) & (labels == MISSING) & (pd.isna(hidden) | (hidden == action))
             own, visible = (faces == face) & (labels == action), spans.difference(whole, times[unseen])
@@ -124,7 +124,7 @@ def _names(group: Sequence[_Observed], by: str) -> tuple[Any, ...]:
 def _edges(group: Sequence[_Observed], bin_seconds: float | None) -> Floats:
     """The borders of a group's bins. The last bin ends with its longest recording."""
     end = np.fmax.reduce([one.recording.duration for one in group])
-    inner = np.arange(bin_seconds, end - ROUNDING, bin_seconds) if bin_seconds and end > 0 else []
+    inner = np.arange(bin_seconds, end - ROUNDING, bin_seconds) if bin_seconds and end > 0 else np.zeros(0)
     return np.concatenate([[0], np.round(inner, 9), [end]])
 
 

@@ -1,54 +1,59 @@
 """Pick the spans whose answers would teach most."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mien.annotations import Mark
+from mien.annotations import Mark, spans
 from mien.annotations.marks import exists
-from mien.annotations.results import EVENT_COLUMNS
-from mien.detection.detector import Detector
-from mien.detection.scan import Scanned, report_failures
-from mien.detection.tables import EVENT_TYPES
+from mien.annotations.results import Recording
+from mien.detection.tables import Scan
 from mien.examples.excerpts import times_of
 from mien.labels import CODED, NONE, REST
+from mien.support.arrays import Bools
 
 # What a span is still worth, each time that another is taken from its recording and from its person.
 SAME_RECORDING, SAME_PERSON = 0.5, 0.7
 
 
-def suggest(scans: Iterable[Scanned], detector: Detector, marks: Sequence[Mark], count: int) -> pd.DataFrame:
-    """For each action, the unmarked hills nearest its threshold, spread over people and recordings."""
+def suggest(
+    scans: Sequence[Scan], actions: Collection[str], marks: Sequence[Mark], count: int
+) -> pd.DataFrame:
+    """For each action, the unmarked candidates nearest its threshold, spread over people and recordings."""
+    recordings = {one.given: one for scan in scans for one in scan.recordings}
+    table = pd.concat([scan.candidates for scan in scans], ignore_index=True)
+    table = table[table["label"].isin(actions) & ~_is_answered(table, recordings, marks)]
+    faces = table.groupby(["path", "face"], sort=False)
+    people = [recordings[path].people.get(face) for path, face in faces.size().index]
+    table = table.assign(person=np.array(people, object)[faces.ngroup()], action=table["label"])
+    chosen = [index for _, own in table.groupby("label") for index in own.index[_most_worth(own, count)]]
+    table = table.loc[chosen].round(3).reset_index(drop=True)
+    table.attrs["failures"] = [str(error) for scan in scans for error in scan.failures]
+    return table if table["person"].notna().any() else table.drop(columns="person")
+
+
+def _is_answered(table: pd.DataFrame, recordings: dict[str, Recording], marks: Sequence[Mark]) -> Bools:
     marked: dict[object, list[Mark]] = defaultdict(list)
     for mark in marks:
         marked[mark.path if exists(mark.path) else mark.path.name].append(mark)  # It may have been moved.
-    rows, failures, is_any_read = [], [], False
-    for scanned in scans:
-        recording = scanned.recording
-        answers = marked[recording.path] + marked[recording.path.name]
-        failures += scanned.failures
-        is_any_read |= not recording.is_unread
-        for number, face in scanned.faces.items():
-            own = [mark for mark in answers if not isinstance(mark.face, int) or mark.face == number]
-            for action, trace in zip(detector.actions, face.traces, strict=True):
-                answered = [times_of(mark) for mark in own if mark.label in (action.label, NONE, REST, CODED)]
-                first, last = np.reshape(answered, (-1, 2)).T
-                is_new = np.ones(len(trace.hills.starts), bool)
-                is_new[trace.hills.meeting(first, last.clip(max=recording.duration + 1))[0]] = False
-                hills = trace.hills.take(is_new)
-                times = hills.starts.clip(0), hills.ends.clip(max=recording.duration)
-                rows += [
-                    (recording.given, number, action.label, *hill, recording.people.get(number))
-                    for hill in zip(*times, action.confidence(hills.strengths), strict=True)
-                ]
-    report_failures(failures, is_any_read)
-    table = pd.DataFrame(rows, columns=[*EVENT_COLUMNS, "person"]).astype(EVENT_TYPES)
-    chosen = [index for _, own in table.groupby("label") for index in own.index[_most_worth(own, count)]]
-    table = table.loc[chosen].round(3).reset_index(drop=True)
-    table.attrs["failures"] = [str(error) for error in failures]
-    return table if table["person"].notna().any() else table.drop(columns="person")
+    is_answered, (starts, ends) = np.zeros(len(table), bool), table[["start", "end"]].to_numpy().T
+    groups: dict[Any, Any] = table.groupby(["path", "face", "label"]).indices
+    for (given, face, label), rows in groups.items():
+        path = recordings[given].path
+        if own := [times_of(one) for one in marked[path] + marked[path.name] if _answers(one, face, label)]:
+            firsts, lasts = spans.union(spans.as_spans(own)).T
+            is_answered[rows] = np.searchsorted(lasts, starts[rows], "right") < np.searchsorted(
+                firsts, ends[rows]
+            )
+    return is_answered
+
+
+def _answers(mark: Mark, face: int, label: str) -> bool:
+    is_its_face = not isinstance(mark.face, int) or mark.face == face
+    return is_its_face and mark.label in (label, NONE, REST, CODED) and mark.action in (None, label)
 
 
 def _most_worth(hills: pd.DataFrame, count: int) -> list[int]:

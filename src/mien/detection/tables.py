@@ -11,7 +11,7 @@ import pandas as pd
 from mien.annotations import Mark, spans
 from mien.annotations.results import EVENT_COLUMNS, ScanResult
 from mien.detection.action import Action
-from mien.detection.scan import Scanned, ScannedFace, report_failures
+from mien.detection.recordings import Scanned, ScannedFace, report_failures
 from mien.errors import ClipError
 from mien.labels import MISSING
 from mien.support.arrays import Bools, Floats
@@ -21,12 +21,21 @@ EVENT_TYPES = {"path": str, "face": int, "label": str, "start": float, "end": fl
 
 @dataclass(frozen=True)
 class Scan(ScanResult):
-    """A `ScanResult`, with an error for each recording that could not be read in full."""
+    """A `ScanResult`, with what `Model.suggest` chooses from and what could not be read.
+
+    Attributes
+    ----------
+    failures : list of ClipError
+        One for each recording that could not be read in full.
+    candidates : DataFrame or None
+        Every event and near miss: ``path,face,label,start,end,confidence``.
+    """
 
     failures: list[ClipError] = field(default_factory=list)
+    candidates: pd.DataFrame | None = None
 
 
-def tabulate(scanned: Scanned, actions: Sequence[Action], with_frames: bool) -> Scan:
+def tabulate(scanned: Scanned, actions: Sequence[Action], with_frames: bool, with_candidates: bool) -> Scan:
     """One recording's result."""
     recording = scanned.recording
     rows = [
@@ -36,7 +45,11 @@ def tabulate(scanned: Scanned, actions: Sequence[Action], with_frames: bool) -> 
     ]
     events = pd.DataFrame(rows, columns=[*EVENT_COLUMNS, "status", "action"]).astype(EVENT_TYPES).round(3)
     frames = [_frames(recording.given, *face, actions) for face in scanned.faces.items() if with_frames]
-    return Scan(events, [recording], [action.label for action in actions], _joined(frames), scanned.failures)
+    candidates, labels = (
+        _candidates(scanned, actions) if with_candidates else None,
+        [one.label for one in actions],
+    )
+    return Scan(events, [recording], labels, _joined(frames), scanned.failures, candidates)
 
 
 def joined_scans(scans: Iterable[Scan], marks: Sequence[Mark]) -> Scan:
@@ -47,12 +60,31 @@ def joined_scans(scans: Iterable[Scan], marks: Sequence[Mark]) -> Scan:
     read = [scan for scan in scans if not scan.recordings[0].is_unread]
     report_failures(failures, bool(read))
     events = pd.concat([scan.events for scan in read], ignore_index=True)
-    frames = _joined([scan.frames for scan in read if scan.frames is not None])
-    return Scan(events, [scan.recordings[0] for scan in scans], scans[0].actions, frames, failures)
+    frames, candidates = _joined([scan.frames for scan in read]), _joined([scan.candidates for scan in read])
+    return Scan(
+        events, [scan.recordings[0] for scan in scans], scans[0].actions, frames, failures, candidates
+    )
 
 
-def _joined(tables: Sequence[pd.DataFrame]) -> pd.DataFrame | None:
-    return pd.concat(tables, ignore_index=True) if tables else None
+def _joined(tables: Sequence[pd.DataFrame | None]) -> pd.DataFrame | None:
+    given = [table for table in tables if table is not None]
+    return pd.concat(given, ignore_index=True) if given else None
+
+
+def _candidates(scanned: Scanned, actions: Sequence[Action]) -> pd.DataFrame:
+    names, hills = [], [np.zeros((3, 0))]
+    for number, face in scanned.faces.items():
+        for action, (_, (starts, ends, strengths), _) in zip(actions, face.traces, strict=True):
+            names += [(scanned.recording.given, number, action.label)]
+            hills += [
+                np.array(
+                    [starts.clip(0), ends.clip(max=scanned.recording.duration), action.confidence(strengths)]
+                )
+            ]
+    named = np.array(names, object).reshape(-1, 3).repeat([own.shape[1] for own in hills[1:]], axis=0)
+    return pd.DataFrame(dict(zip(EVENT_COLUMNS, [*named.T, *np.hstack(hills)], strict=True))).astype(
+        EVENT_TYPES
+    )
 
 
 def _rows(scanned: Scanned, face: ScannedFace, actions: Sequence[Action]) -> Iterable[tuple[Any, ...]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mien.detection.chunks import Appearance, MeasuredChunk
+from mien.detection.chunks import MeasuredChunk
 from mien.face.choice import choose_number
 from mien.face.roster import number_faces, numbered
 from mien.face.track import FaceChoice
@@ -24,17 +24,12 @@ class Course(NamedTuple):
 class Timeline:
     """A recording's faces, numbered with hindsight."""
 
-    def __init__(self, chunks: Sequence[MeasuredChunk], width: int) -> None:
-        sightings = [[one.sighting for one in chunk.appearances] for chunk in chunks]
+    def __init__(self, chunks: Sequence[MeasuredChunk]) -> None:
+        sightings = [chunk.sightings for chunk in chunks]
         numbers = number_faces(sightings)
-        self._faces, self._width = numbered(sightings, numbers), width
+        self._faces, self._chunks = numbered(sightings, numbers), chunks
         self._times = np.concatenate([chunk.times for chunk in chunks])
-        firsts = np.cumsum([0, *(len(chunk.times) for chunk in chunks)]).tolist()
-        self._appearances: list[tuple[int, int, Appearance]] = [
-            (number, first, one)
-            for chunk, own, first in zip(chunks, numbers, firsts, strict=False)
-            for one, number in zip(chunk.appearances, own, strict=True)
-        ]
+        self._numbers = [np.array(own, int)[chunk.owners] for own, chunk in zip(numbers, chunks, strict=True)]
 
     @property
     def has_a_face(self) -> bool:
@@ -47,10 +42,11 @@ class Timeline:
         return self._faces.keys() if choice is None else [choose_number(self._faces, choice, name)]
 
     def course(self, face: int) -> Course:
-        present = np.zeros(len(self._times), bool)
-        boxes, measures = (np.full((len(present), width), np.nan, np.float32) for width in (4, self._width))
-        for number, first, one in self._appearances:
-            if number == face:
-                frames = first + one.frames
-                present[frames], boxes[frames], measures[frames] = True, one.boxes, one.measures
+        present, first = np.zeros(len(self._times), bool), 0
+        widths = 4, self._chunks[0].measures.shape[1]
+        boxes, measures = (np.full((len(present), width), np.nan, np.float32) for width in widths)
+        for chunk, numbers in zip(self._chunks, self._numbers, strict=True):
+            frames = first + chunk.frames[own := numbers == face]
+            present[frames], boxes[frames], measures[frames] = True, chunk.boxes[own], chunk.measures[own]
+            first += len(chunk.times)
         return Course(self._times, present, boxes, measures)

@@ -29,7 +29,7 @@ def without(marks: Sequence[Mark], unwanted: Sequence[Mark]) -> list[Mark]:
     gone = {
         earlier
         for earlier, later in same_spans(both)
-        if later >= len(marks) and both[earlier].label == both[later].label
+        if later >= len(marks) and _meaning(both[earlier]) == _meaning(both[later])
     }
     return [mark for index, mark in enumerate(marks) if index not in gone]
 
@@ -49,12 +49,18 @@ def same_spans(marks: Sequence[Mark]) -> Iterator[tuple[int, int]]:
         others.append(index)
 
 
+def _meaning(mark: Mark) -> tuple[str | None, str | None]:
+    return mark.label, mark.action
+
+
 def _corrects(later: Mark, earlier: Mark, is_lone_action: bool) -> bool:
     is_same_time = times_of(later) == times_of(earlier)
     if not (is_example(later) and is_example(earlier)):
-        return is_same_time and (later.label, later.face) == (earlier.label, earlier.face)
+        return is_same_time and (_meaning(later), later.face) == (_meaning(earlier), earlier.face)
     if later.label == earlier.label:
-        return True
+        return later.action in (None, earlier.action)
+    if later.action or earlier.action:  # A (none) that names an action says nothing of the others.
+        return (later.action or later.label) == (earlier.action or earlier.label)
     is_later_file = later.file_number > earlier.file_number
     if not is_timed(later):
         return is_later_file
@@ -62,15 +68,16 @@ def _corrects(later: Mark, earlier: Mark, is_lone_action: bool) -> bool:
     return NONE in (later.label, earlier.label) and (is_later_file or is_same_time or is_lone_action)
 
 
-def as_later(new: Sequence[Mark], old: Sequence[Mark]) -> list[Mark]:
-    """New marks, numbered after the old and with their spellings of labels and people."""
-    labels = {fold(str(mark.label)): mark.label for mark in old}
+def as_later(new: Sequence[Mark], old: Sequence[Mark], built_in: Sequence[str] = ()) -> list[Mark]:
+    """New marks, numbered after the old and with the model's spellings of labels and people."""
+    labels = {fold(label): label for label in [*(str(mark.label) for mark in old), *built_in]}
     people = {fold(mark.person): mark.person for mark in old if mark.person}
     first = max((mark.file_number + 1 for mark in old), default=0)
     return [
         replace(
             mark,
             label=labels.get(fold(str(mark.label)), mark.label),
+            action=labels.get(fold(mark.action or ""), mark.action),
             person=people.get(fold(mark.person or ""), mark.person),
             file_number=first + mark.file_number,
         )

@@ -29,9 +29,7 @@ def is_example(mark: Mark) -> bool:
 
 
 def is_point(mark: Mark) -> bool:
-    """Whether a mark has just the length that a point event is given."""
-    start, end = times_of(mark)
-    return math.isclose(end - start, POINT_SECONDS)
+    return mark.is_point
 
 
 def times_of(mark: Mark) -> tuple[float, float]:
@@ -134,7 +132,7 @@ def examples_in(excerpts: Sequence[Excerpt]) -> list[Example]:
         examples += [
             Example(excerpt, mark)
             for mark in filter(is_example, excerpt.marks)
-            if mark.label != NONE or in_action[frames_in(mark, times)].mean() <= 0.25
+            if mark.label != NONE or in_action[frames_in(mark, times)].mean() <= (0 if mark.action else 0.25)
         ]
     if len({example.label for example in examples}) > 1:
         return examples

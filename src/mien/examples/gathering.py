@@ -13,11 +13,11 @@ import numpy as np
 from mien.annotations import Mark, spans
 from mien.annotations.marks import exists, overrun
 from mien.errors import ClipError, MienError
-from mien.examples.corrections import as_later, standing, with_people
+from mien.examples.corrections import standing, with_people
 from mien.examples.excerpts import POINT_SECONDS, actions_in, frames_in, is_example, is_timed, times_of
 from mien.examples.store import ExampleStore, TrackKey
 from mien.examples.surroundings import wanted_time
-from mien.face.chunks import Chunk, plan_chunks
+from mien.face.chunks import Chunk, plan_chunks, plan_of
 from mien.face.sightings import SAME_PLACE, apart_while_together, sighting
 from mien.face.subject import read_face
 from mien.face.track import Track, joined
@@ -47,10 +47,9 @@ class _Job(NamedTuple):
 def gather(
     store: ExampleStore, marks: Sequence[Mark], reader: InputReader, read: ReadClip
 ) -> tuple[ExampleStore, list[ClipError]]:
-    """The store with these marks as well, and the errors of those that had to be left out."""
+    """The store with these later marks as well, and the errors of those that had to be left out."""
     if (count := sum(map(is_example, [*store.marks, *marks]))) > MAX_EXAMPLES:
         raise MienError(f"There are {count:,} examples, and the limit is {MAX_EXAMPLES:,}. Use fewer.")
-    marks = as_later(marks, store.marks)
     new, errors = with_times(marks, reader)
     fresh, failures = _read(_jobs(store, new, reader), reader, read)
     store = _with_paths_of(fresh, store)
@@ -84,7 +83,9 @@ def with_times(marks: Sequence[Mark], reader: InputReader) -> tuple[list[Mark], 
     for mark in marks:
         try:
             if is_timed(mark) and mark.path not in durations:
-                durations[mark.path] = reader.duration(mark.path) if exists(mark.path) else np.inf
+                durations[mark.path] = (
+                    plan_of(mark.path, reader.fps).duration if exists(mark.path) else np.inf
+                )
             usable.append(_within(mark, durations[mark.path]) if is_timed(mark) else mark)
         except Exception as error:  # Whatever is wrong with one file, the others are still read.
             errors += [failure(error, mark.given)] * (mark.label != MISSING)
@@ -101,7 +102,9 @@ def _within(mark: Mark, duration: float) -> Mark:
         return replace(mark, start=min(start, duration), end=min(end, duration))
     check_length(mark, duration)
     if start == (end := duration if mark.end is None else end):
-        start, end = max(start - POINT_SECONDS / 2, 0), end + POINT_SECONDS / 2
+        return replace(
+            mark, start=max(start - POINT_SECONDS / 2, 0), end=end + POINT_SECONDS / 2, is_point=True
+        )
     return replace(mark, start=start, end=end)
 
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mien.face.read import clip_duration
+from mien.face.read import clip_duration, front_end_version, stated_duration
+from mien.face.stored import cached_faces
 from mien.media import open_clip
-from mien.media.files import is_table
+from mien.media.files import is_table, require_local
 from mien.media.machine import machine_failures
+from mien.support import cache
 from mien.support.arrays import Floats
 
 CHUNK_SECONDS = 30.0
@@ -28,11 +30,40 @@ class Chunk(NamedTuple):
         return max(self.start - LEAD_SECONDS, 0), self.end + LEAD_SECONDS
 
 
+class Plan(NamedTuple):
+    """A recording's chunks, its `cache.file_identity`, and its `stated_duration`."""
+
+    chunks: list[Chunk]
+    identity: str
+    stated: float
+
+    @property
+    def duration(self) -> float:
+        """As `clip_duration`."""
+        return self.chunks[-1].end
+
+
+def plan_of(path: Path, fps: float | None = None) -> Plan:
+    """It is cached, so that work on a cached recording need not open it."""
+
+    def measure() -> list[list[np.ndarray]]:
+        return [[np.array(_cut(path, fps)), np.array(stated_duration(path, fps))]]
+
+    identity = cache.file_identity(require_local(path))
+    key = "plan", front_end_version(), CHUNK_SECONDS, fps
+    ((chunks, stated),) = cached_faces(path, key, measure, identity)
+    return Plan([Chunk(*own) for own in chunks.tolist()], identity, float(stated))
+
+
 def plan_chunks(path: Path, fps: float | None = None) -> list[Chunk]:
     """Chunks of equal length, from the recording's start to its end. They depend on nothing else.
 
     A stretch with no frames is one chunk however long it is, so a wild timestamp costs nothing.
     """
+    return plan_of(path, fps).chunks
+
+
+def _cut(path: Path, fps: float | None) -> list[Chunk]:
     duration = clip_duration(path, fps)
     count = int(duration / CHUNK_SECONDS + 0.05)
     if count <= 1:

@@ -11,11 +11,12 @@ from mien.support.messages import note, taken_notes
 
 
 def cached_faces(
-    path: Path, key: object, read: Callable[[], Iterable[Iterable[np.ndarray]]]
+    path: Path, key: object, read: Callable[[], Iterable[Iterable[np.ndarray]]], identity: str | None = None
 ) -> list[list[np.ndarray]]:
     """The arrays that ``read()`` gives for each face of a clip. A note on the clip is made on a hit too.
 
-    ``key`` is everything that they depend on, other than the clip's content.
+    ``key`` is everything that they depend on, other than the clip's content. ``identity`` is the clip's
+    `cache.file_identity`, if that is at hand.
     """
     was_read = False
 
@@ -30,7 +31,7 @@ def cached_faces(
         remarks = [(text.removeprefix(str(path)), level) for text, level in notes.items()]
         return arrays | {"notes": np.array(remarks, str)}
 
-    arrays = cache.cached_arrays((key, cache.file_identity(path)), compute)
+    arrays = cache.cached_arrays((key, identity or cache.file_identity(path)), compute)
     remarks = arrays.pop("notes").tolist()
     for text, level in [] if was_read else remarks:
         note(int(level), f"{path}{text}")

@@ -1,9 +1,9 @@
 """Read the one face that a mark means. Who that is depends on the rest of the recording."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from functools import lru_cache
-from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +11,8 @@ import numpy as np
 from mien.errors import ClipError
 from mien.face.appearances import face_track
 from mien.face.choice import check_frames, choose_face, choose_number
-from mien.face.chunks import plan_chunks
-from mien.face.read import clip_duration, front_end_version, read_appearances, read_tracks
+from mien.face.chunks import plan_chunks, plan_of
+from mien.face.read import front_end_version, read_appearances, read_tracks
 from mien.face.roster import number_faces, numbered
 from mien.face.sightings import SAME_PLACE, Sighting, apart_while_together, sighting
 from mien.face.stored import cached_faces
@@ -45,7 +45,7 @@ def read_face(
     ClipError
         As `choose_face` does, and with status ``no-face`` if that person is away for all of the span.
     """
-    duration = clip_duration(path, fps) if start or end else 0
+    duration = plan_of(path, fps).duration if start or end else 0
     is_whole = not duration or (not start and (end or math.inf) >= duration)
     if is_whole or (isinstance(face, int) and is_table(path)):
         return choose_face(read_tracks(path, start, end, rate, mirror, fps), face, path, mirror, fps)
@@ -88,20 +88,43 @@ def _faces(
 
 @lru_cache(maxsize=4)
 def _sightings(
-    path: Path, _version: str, spans: Spans, rate: float, mirror: bool, fps: float | None
+    path: Path, version: str, spans: Spans, rate: float, mirror: bool, fps: float | None
 ) -> list[list[Sighting]]:
-    """Each span's sightings. They are cached apart from its tracks, which a long recording may not fit."""
-
     def of_span(span: tuple[float, float]) -> list[Sighting]:
-        def read() -> list[list[np.ndarray]]:
+        def read() -> list[Track]:
             with cache.rationed(0.5 / len(spans)):
-                tracks = read_appearances(path, *span, rate, mirror, fps)
-            return [[np.asarray(field) for field in astuple(sighting(track))] for track in tracks]
+                return read_appearances(path, *span, rate, mirror, fps)
 
-        key = "sightings", front_end_version(), span, rate, mirror, fps
         try:
-            return list(starmap(Sighting, cached_faces(path, key, read)))
+            return cached_sightings(path, version, span, rate, mirror, fps, read)
         except ClipError:  # A scan, too, numbers the faces in what it can read.
             return []
 
     return [of_span(span) for span in spans]
+
+
+def cached_sightings(
+    path: Path,
+    identity: str,
+    span: tuple[float, float],
+    rate: float | None,
+    mirror: bool,
+    fps: float | None,
+    read: Callable[[], Sequence[Track]],
+) -> list[Sighting]:
+    """Of the appearances that ``read()`` gives. They are cached apart from those, which may not fit."""
+
+    def measure() -> list[list[np.ndarray]]:
+        # Joined, since each array takes time to load, and a span may have hundreds of appearances.
+        times, places, signatures, motions = zip(*(astuple(sighting(track)) for track in read()), strict=True)
+        return [[own for rows in (times, places, signatures) for own in _joined(rows)] + [np.array(motions)]]
+
+    key = "sightings", front_end_version(), [float(value or 0) for value in (*span, rate, mirror, fps)]
+    ((*arrays, motions),) = cached_faces(path, key, measure, identity)
+    fields = [np.split(rows, ends) for rows, ends in zip(arrays[::2], arrays[1::2], strict=True)]
+    return list(map(Sighting, *fields, motions.tolist()))
+
+
+def _joined(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """One array, and the places at which `np.split` parts it again."""
+    return np.concatenate(arrays), np.cumsum([len(own) for own in arrays[:-1]], dtype=int)

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from mien.annotations.marks import Mark, parse_face
-from mien.examples.excerpts import is_example
+from mien.examples.excerpts import POINT_SECONDS, is_example
 from mien.examples.store import ExampleStore, TrackKey
 from mien.face.track import PARTS, Track, all_parts, joined
 from mien.model_file.archive import Archive
 
+MARK_FIELDS = "given", "face", "label", "person", "start", "end", "file_number", "action", "is_point"
 TRACK_TYPES = {"times": "<f8", "seen": "?", "landmarks": "<f4", "pose": "<f4", "crops": "u1", "units": "<f4"}
 
 
@@ -21,10 +22,7 @@ def describe_store(store: ExampleStore) -> tuple[dict[str, Any], dict[str, list[
     """Its part of the header, and its members."""
     header = {
         "front_end": store.front_end,
-        "marks": [
-            [one.given, one.face, one.label, one.person, one.start, one.end, one.file_number, one.action]
-            for one in store.marks
-        ],
+        "marks": [[getattr(mark, name) for name in MARK_FIELDS] for mark in store.marks],
         "tracks": [
             [str(path), face, clip and [None if time == math.inf else time for time in clip]]
             for path, face, clip in store.tracks
@@ -97,10 +95,14 @@ def _mark(
     end: Any,
     file_number: int = 0,
     action: Any = None,
+    is_point: Any = None,
 ) -> Mark:
     start, end = (None, None) if start is None or end is None else (float(start), float(end))
     person, action = (None if name is None else str(name) for name in (person, action))
-    return Mark(Path(path), path, str(label), person, start, end, _face(face), None, int(file_number), action)
+    if is_point is None:  # An older file does not say, but gave every point event this length.
+        is_point = math.isclose((end or 0) - (start or 0), POINT_SECONDS)
+    facts = start, end, _face(face), None, int(file_number), action, bool(is_point)
+    return Mark(Path(path), path, str(label), person, *facts)
 
 
 def _face(face: Any) -> Any:

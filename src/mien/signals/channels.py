@@ -31,6 +31,8 @@ class Channel:
         Each number's partner on the other side of the face.
     is_upper : (width,), optional
         Which numbers are of the eyes and brows, not the mouth. With it, detection uses the channel too.
+    is_fraction : bool
+        Whether its numbers run from 0 to 1, so that a byte can hold each in the cache.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Channel:
     in_clips: Weights
     partners: Ints | None = None
     is_upper: Bools | None = None
+    is_fraction: bool = False
 
     def measure(self, track: Track) -> Floats:
         """Frames × width. NaN if a table lacks its columns."""
@@ -86,6 +89,7 @@ CHANNELS = (
         {"level": (1.3, 0.025), "spread": (1.0, 0.03)},
         MIRRORED_FEATURES,
         IS_UPPER_FEATURE,
+        is_fraction=True,
     ),
     Channel(
         "units",

@@ -9,8 +9,7 @@ import numpy as np
 from mien.errors import MienError
 from mien.media.clip import EDGE_FRAMES, frames_between
 from mien.support.arrays import Bools, Floats, Ints
-
-logger = logging.getLogger(__name__)
+from mien.support.messages import note
 
 DEFAULT_FPS = 30.0
 MAX_FRAMES = 10_000_000
@@ -56,7 +55,9 @@ def _row_times(path: Path, numbers: Ints, stamps: Floats, fps: float | None) -> 
         times, period = _interpolate(path, numbers, numbers[stamped], stamps[stamped])
         if CAMERA_FPS[0] <= 1 / period <= CAMERA_FPS[1]:
             if fps and not math.isclose(fps, 1 / period, rel_tol=0.02):
-                logger.warning("%s: keeps its own %.4g frames a second, and not --fps.", path, 1 / period)
+                note(
+                    logging.WARNING, f"{path}: keeps its own {1 / period:.4g} frames a second, and not --fps."
+                )
             return times, period
         if fps is None:
             raise MienError(
@@ -64,7 +65,10 @@ def _row_times(path: Path, numbers: Ints, stamps: Floats, fps: float | None) -> 
                 "rate. Give the true one with --fps."
             )
     elif fps is None:
-        logger.warning("%s: has no timestamps, so %g frames a second is assumed (--fps).", path, DEFAULT_FPS)
+        note(
+            logging.WARNING,
+            f"{path}: has no timestamps, so {DEFAULT_FPS:g} frames a second is assumed (--fps).",
+        )
     return (numbers - min(1, numbers[0])) / (fps or DEFAULT_FPS), 1 / (fps or DEFAULT_FPS)
 
 

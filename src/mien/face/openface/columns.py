@@ -8,10 +8,9 @@ import numpy as np
 
 from mien.errors import MienError
 from mien.support.arrays import Floats
+from mien.support.messages import note
 from mien.support.number_tables import NumberTable
 from mien.support.tables import find_header
-
-logger = logging.getLogger(__name__)
 
 UNITS = tuple(f"AU{unit:02d}_r" for unit in (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 17, 20, 23, 25, 26, 45))
 
@@ -106,10 +105,11 @@ def find_columns(path: Path) -> Columns:
         cause = " and ".join(lacking) or "it has no whole group of columns"
         raise MienError(f"{path}: {cause}. Run OpenFace with -2Dfp -pose -aus, and keep those columns.")
     for cause in lacking:
-        logger.warning("%s: %s, so they are not used.", path, cause)
+        note(logging.WARNING, f"{path}: {cause}, so they are not used.")
     if positions.keys() & _PY_FEAT_NAMES and not groups.keys() & {"pose", "units"}:
-        logger.warning(
-            "%s: only its landmarks are used. py-feat's pose and action units are not OpenFace's.", path
+        note(
+            logging.WARNING,
+            f"{path}: only its landmarks are used. py-feat's pose and action units are not OpenFace's.",
         )
     return Columns(NumberTable(path, header, chosen), groups)
 
