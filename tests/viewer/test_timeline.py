@@ -57,7 +57,7 @@ def test_marks_are_made_moved_and_resized_on_frames(timeline, tmp_path):
         (("blink", 6.03, 5.18), ["blink", None, 5.2, 6, "start"]),
         (("smile", 1.5, 2.03), ["smile", "a", 1.5, 2.5, "both"]),
         (("smile", 4.5, 5.5), ["smile", None, 4.5, 5.5, "end"]),
-        (("smile", 5, 5.48), ["smile", "b", 4.013, 5.5, "end"]),
+        (("smile", 4.02, 5.48), ["smile", None, 4, 5.5, "end"]),
         (("smile", 1, 2.72), ["smile", "a", 2, 2.7, "end"]),
         (("smile", 7.5, 8), ["smile", None, 7.5, 8, "end"]),
     ]
@@ -68,6 +68,12 @@ def test_marks_are_made_moved_and_resized_on_frames(timeline, tmp_path):
         )
     assert heard(timeline, "changed") == [change for _, change in expected]
     assert len(heard(timeline, "changing")) == 2 * len(expected)
+
+
+def test_what_mien_found_is_adjusted_once_it_is_selected(timeline):
+    drag(timeline, "smile", 4.5, 4.5)
+    drag(timeline, "smile", 5, 5.5)
+    assert heard(timeline, "changed") == [["smile", "b", 4.013, 5.5, "end"]]
 
 
 def test_clicks_escape_and_locks_change_nothing(timeline):

@@ -2,7 +2,7 @@
 
 import { drag } from "./drag.js";
 import { clock } from "./format.js";
-import { RULER, spanAt } from "./lanes.js";
+import { RULER, selectable, spanAt } from "./lanes.js";
 import { clamp } from "./numbers.js";
 
 /** @import { Change, Edge, Lane, Span } from "./lanes.js" */
@@ -37,11 +37,11 @@ export class Gestures {
     const lane = isRuler
       ? undefined
       : this.scene.rows.find((row) => y >= row.top && y < row.top + row.height)?.lane;
-    const hit = lane ? spanAt(lane, this.scene.view, x, this.scene.selectedId) : null;
-    // Marking over what mien found is commoner than moving it, so that takes selecting it first.
-    const isPassedOver =
-      hit?.edge === "both" && hit.span.kind === "found" && hit.span.id !== this.scene.selectedId;
-    const held = isPassedOver ? null : hit;
+    const { view, selectedId } = this.scene;
+    const spans = lane ? selectable(lane) : [];
+    // Marking over what mien found is commoner than adjusting it, so that takes selecting it first.
+    const movable = spans.filter((span) => span.kind === "marked" || span.id === selectedId);
+    const [hit, held] = [spans, movable].map((some) => spanAt(some, view, x, selectedId));
     const canEdit = this.timeline.editable && !!lane && (!!held || !lane.locked);
     return { x, isRuler, lane, hit, held, canEdit };
   }

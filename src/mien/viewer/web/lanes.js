@@ -104,13 +104,13 @@ export function selectable(lane) {
 
 /**
  * The span under the pointer, and the part of it. Of several: the selected, a person's, and the shortest.
- * @param {Lane} lane
+ * @param {Span[]} spans
  * @param {View} view
  * @param {number} x
  * @param {string | null} selectedId
  * @returns {{span: Span, edge: Edge} | null}
  */
-export function spanAt(lane, view, x, selectedId) {
+export function spanAt(spans, view, x, selectedId) {
   const distance = (/** @type {Span} */ span) => Math.max(view.x(span.start) - x, x - view.x(span.end), 0);
   const edgeOf = (/** @type {Span} */ span) => {
     const [left, right] = [view.x(span.start), view.x(span.end)];
@@ -119,7 +119,7 @@ export function spanAt(lane, view, x, selectedId) {
     return x > right - grip ? "end" : "both";
   };
   const isHeld = (/** @type {Span} */ span) => span.id === selectedId && edgeOf(span) !== "both";
-  const [span] = selectable(lane)
+  const [span] = spans
     .filter((one) => distance(one) <= REACH)
     .sort(
       (a, b) =>
