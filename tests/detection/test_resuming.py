@@ -11,7 +11,6 @@ from PIL import Image
 import mien
 from mien import synthetic
 from mien.detection import chunks as measuring, features
-from mien.detection.measuring import measure, prepare
 from mien.face import chunks, recording
 from mien.face.read import read_tracks
 from mien.inputs import InputReader
@@ -79,7 +78,7 @@ def test_a_prepared_recording_is_not_even_opened_again_wherever_its_folder_goes(
     textured, video, reads, tmp_path, monkeypatch
 ):
     (tmp_path / "study").mkdir()
-    assert prepare(shutil.copy(video, tmp_path / "study")) == []
+    assert mien.prepare(shutil.copy(video, tmp_path / "study")) == []
     moved = (tmp_path / "study").rename(tmp_path / "moved") / video.name
     with monkeypatch.context() as patch:
         for name in (
@@ -90,7 +89,7 @@ def test_a_prepared_recording_is_not_even_opened_again_wherever_its_folder_goes(
         ):
             patch.setattr(f"mien.{name}", None)
         cached, entries = textured.scan_in_full(moved, 30), cache.usage().entries
-        assert len(measure(moved, 30)) == len(mien.builtin().scan_in_full(moved, 30).frames) == 60
+        assert len(mien.measure(moved, 30)) == len(mien.builtin().scan_in_full(moved, 30).frames) == 60
         assert cache.usage().entries == entries
     monkeypatch.setenv("MIEN_NO_CACHE", "1")
     pd.testing.assert_frame_equal(cached.frames, textured.scan_in_full(moved, 30).frames, check_exact=True)

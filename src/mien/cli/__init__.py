@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import mien
-from mien.cli import housekeeping, research, scanning, teaching
+from mien.cli import housekeeping, measuring, research, scanning, teaching
 from mien.cli.terminal import Terminal
 from mien.errors import MienError
 from mien.support.messages import listening
@@ -30,6 +30,7 @@ for command in (
     teaching.fit,
     teaching.predict,
     scanning.scan,
+    measuring.measure,
     scanning.suggest,
     research.evaluate,
     scanning.agree,

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.detection.detector import Detector
-from mien.detection.features import details_of, measure_details
+from mien.detection.features import as_columns, details_of, measure_details
 from mien.face.chunks import Chunk
 from mien.face.read import front_end_version, read_appearances
 from mien.face.sightings import Sighting
@@ -24,7 +24,7 @@ from mien.face.track import FrontEnd, Track
 from mien.inputs import InputReader
 from mien.media.files import is_table
 from mien.signals.channels import Channel
-from mien.signals.named import measure_signals, signals_of
+from mien.signals.named import measure_signals, split_signals
 from mien.support import cache
 from mien.support.arrays import Bools, Floats, Ints
 from mien.support.messages import taken_notes
@@ -157,8 +157,8 @@ class ChunkScanner:
 
     def __call__(self, job: ChunkJob) -> MeasuredChunk:
         contents, detector = ChunkContents(job, self.reader, self.rate), self.detector
-        chunk, used = contents.signals(), [index for index, _ in detector._projections]
-        columns = _as_columns(chunk.measures, detector.front_end)
+        chunk, used = contents.signals(), detector.details_used
+        columns = as_columns(split_signals(chunk.measures, detector.front_end))
 
         @one_thread()
         def project() -> list[Floats]:
@@ -169,15 +169,6 @@ class ChunkScanner:
         has_room = columns[:, :1].nbytes * widest <= CHANNEL_SHARE * job.share * cache.limit()
         (measures,) = project() if has_room else contents.cached(detector.identity, project)
         return chunk._replace(measures=measures)
-
-
-def _as_columns(values: Floats, front_end: FrontEnd) -> Floats:
-    """`measure_columns`, given the signals side by side."""
-    columns, ends = [], np.cumsum([1 + signal.is_sided for signal in signals_of(front_end)])
-    for signal, own in zip(signals_of(front_end), np.hsplit(values, ends[:-1]), strict=True):
-        own = own if signal.floor is None else np.log(own.clip(0) + signal.floor)
-        columns.append(own @ [[0.5, 0.5], [0.5, -0.5]] if signal.is_sided else own)
-    return np.hstack(columns, dtype=np.float32)
 
 
 def _packed(fractions: Floats) -> np.ndarray:

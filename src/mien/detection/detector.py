@@ -81,6 +81,11 @@ class Detector:
         return [projections for _, projections in self._projections]
 
     @property
+    def details_used(self) -> list[int]:
+        """The places in `details_of` that `project` reads."""
+        return [index for index, _ in self._projections]
+
+    @property
     def width(self) -> int:
         return len(self._columns) + len(self._used)
 

@@ -1,6 +1,7 @@
 """What a detector chooses among: how each named signal sits and moves, and the detail of each part."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
@@ -92,8 +93,17 @@ def details_of(front_end: FrontEnd) -> list[Detail]:
 
 def measure_columns(track: Track) -> Floats:
     """Frames × `columns_of`. NaN where one cannot be seen or measured."""
+    return as_columns(measure_signals(track))
+
+
+def as_columns(signals: Mapping[Signal, Floats]) -> Floats:
+    """`measure_columns`, given `measure_signals`."""
     columns = []
-    for signal, values in measure_signals(track).items():
+    for signal, values in signals.items():
+        # Folded, so that the roll of a face that is upside down does not leap from 180° to -180°.
+        values = (
+            np.degrees(np.arcsin(np.sin(np.radians(2 * values)))) / 2 if signal.name == "roll" else values
+        )
         values = values if signal.floor is None else np.log(values.clip(0) + signal.floor)
         columns.append(values @ [[0.5, 0.5], [0.5, -0.5]] if signal.is_sided else values)
     return np.hstack(columns, dtype=np.float32)

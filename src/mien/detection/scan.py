@@ -12,12 +12,11 @@ from mien.annotations import Mark
 from mien.detection.chunks import ChunkScanner
 from mien.detection.detector import Detector
 from mien.detection.recordings import (
-    Scanned as Scanned,
-    ScannedFace as ScannedFace,
+    Scanned,
+    ScannedFace,
     left_unread,
     name_given,
     read_recordings,
-    report_failures as report_failures,
 )
 from mien.errors import ClipError
 from mien.face.chunks import Plan

@@ -10,7 +10,6 @@ from mien.detection.hills import Hills
 from mien.detection.likeness import outlines
 from mien.detection.timing import Timing
 from mien.detection.tuning import Tuning
-from mien.examples.excerpts import is_point
 from mien.signals.clock import running_sums
 from mien.support.arrays import Floats
 
@@ -26,7 +25,7 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
     timed = [
         span
         for mark, span in footage.marks
-        if mark.label == action.label and not footage.is_trimmed[span.start] and not is_point(mark)
+        if mark.label == action.label and not footage.is_trimmed[span.start] and not mark.is_point
     ]
     marks = footage.times_of(timed)
     for edge in EDGES.tolist():

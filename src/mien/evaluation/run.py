@@ -12,7 +12,8 @@ from mien.annotations import Source
 from mien.detection.chunks import ChunkScanner
 from mien.detection.detector import Detector, Trace
 from mien.detection.footage import Measured
-from mien.detection.scan import ScannedFace, scan_marks
+from mien.detection.recordings import ScannedFace
+from mien.detection.scan import scan_marks
 from mien.detection.validation import hold_out_events
 from mien.errors import MienError
 from mien.evaluation.evaluation import Evaluation

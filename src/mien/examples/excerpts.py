@@ -28,10 +28,6 @@ def is_example(mark: Mark) -> bool:
     return mark.label not in (CODED, MISSING)
 
 
-def is_point(mark: Mark) -> bool:
-    return mark.is_point
-
-
 def times_of(mark: Mark) -> tuple[float, float]:
     return mark.start or 0.0, math.inf if mark.end is None else mark.end
 

@@ -14,7 +14,7 @@ from mien.detection.features import columns_of, details_of
 from mien.detection.hills import Hills
 from mien.detection.likeness import key_of
 from mien.detection.movement import KINDS
-from mien.detection.scan import Scanned, ScannedFace, report_failures
+from mien.detection.recordings import Scanned, ScannedFace, report_failures
 from mien.errors import MienError
 from mien.examples.excerpts import Example, name_of
 from mien.explanation.explanation import Neighbour

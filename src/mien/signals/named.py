@@ -76,9 +76,7 @@ def _column(values: Floats, index: int) -> Floats:
 
 
 def _angle(axis: int, face: Frontal) -> Floats:
-    # Folded, so that the roll of a face that is upside down does not leap from 180° to -180°.
-    angle = _column(face.pose, axis)
-    return np.asarray(np.degrees(np.arcsin(np.sin(2 * angle)) / 2 if axis == 2 else angle))
+    return np.asarray(np.degrees(_column(face.pose, axis)))
 
 
 def _unit(index: int, name: str) -> Signal:
@@ -134,3 +132,9 @@ def measure_signals(track: Track) -> dict[Signal, Floats]:
         )
         for signal in signals_of(track.front_end)
     }
+
+
+def split_signals(values: Floats, front_end: FrontEnd) -> dict[Signal, Floats]:
+    """`measure_signals`, given its values side by side."""
+    ends = np.cumsum([1 + signal.is_sided for signal in signals_of(front_end)])
+    return dict(zip(signals_of(front_end), np.hsplit(values, ends[:-1]), strict=True))

@@ -8,10 +8,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from mien.errors import MienError
 from mien.support.cells import guard, unguard
@@ -115,23 +114,28 @@ def read_table(path: Path, is_header: IsHeader) -> Table | None:
     return Table(header.names, _filled(_text_rows(path, text, header)), header.separator)
 
 
-def write_csv(frame: "pd.DataFrame", path: PathLike | None = None) -> None:
-    """Write a table as UTF-8 CSV, to standard output if ``path`` is None.
+def write_csv(table: "pd.DataFrame | Iterator[pd.DataFrame]", path: PathLike | None = None) -> None:
+    """Write a table, or its pieces as they come, as UTF-8 CSV, to standard output if ``path`` is None.
 
     Text that a spreadsheet would run gets a leading apostrophe, which `read_table` removes.
     """
-    safe = frame.rename(columns=_guard_text)
-    for position, kind in enumerate(frame.dtypes):
-        if kind.kind not in "biuf":
-            safe.isetitem(position, safe.iloc[:, position].map(_guard_text).array)
-    write = partial(safe.to_csv, index=False, lineterminator="\n", errors="surrogateescape", compression=None)
+    pieces = table if isinstance(table, Iterator) else [table]
     if path is None:
         sys.stdout.flush()
-        write(getattr(sys.stdout, "buffer", sys.stdout))  # A notebook's takes only text.
+        _write_pieces(pieces, getattr(sys.stdout, "buffer", sys.stdout))  # A notebook's takes only text.
         sys.stdout.flush()
     else:
-        with atomic_write(path) as temporary:
-            write(temporary)
+        with atomic_write(path) as temporary, temporary.open("wb") as file:
+            _write_pieces(pieces, file)
+
+
+def _write_pieces(pieces: Iterable["pd.DataFrame"], file: IO[Any]) -> None:
+    for number, piece in enumerate(pieces):
+        safe = piece.rename(columns=_guard_text)
+        for position, kind in enumerate(piece.dtypes):
+            if kind.kind not in "biuf":
+                safe.isetitem(position, safe.iloc[:, position].map(_guard_text).array)
+        safe.to_csv(file, header=not number, index=False, lineterminator="\n", errors="surrogateescape")
 
 
 def _guard_text(value: object) -> object:
