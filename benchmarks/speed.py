@@ -7,6 +7,7 @@ from pathlib import Path
 
 import commands
 import paper
+import rescan
 import scaling
 import solver
 import video
@@ -18,11 +19,14 @@ import mien
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public data")
-    parser.add_argument("groups", nargs="*", help="video, commands, scaling, solver or paper; by default all")
+    parser.add_argument(
+        "groups", nargs="*", help="video, rescan, commands, scaling, solver or paper; or else all"
+    )
     parser.add_argument("--peer", type=Path, help=f"a Python with {video.PEER}; by default one is made")
     given = parser.parse_intermixed_args()
     groups = {
         "video": partial(video.rows, peer=given.peer),
+        "rescan": rescan.rows,
         "commands": commands.rows,
         "scaling": scaling.rows,
         "solver": solver.rows,
