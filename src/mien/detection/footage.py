@@ -175,8 +175,13 @@ class Evidence:
     @cached_property
     def _resting(self) -> Bools:
         """Each person's frames with no action, or else without this one."""
-        footage, idle = self.footage, self._idle
-        resting = np.where((np.bincount(footage.owners, idle) > 0)[footage.owners], idle, self.absent)
+        footage, idle, absent = self.footage, self._idle, self.absent.copy()
+        # If another action's clip is all that is known of a face, its middle would hide that action.
+        for span in (span for label in self.others for span in footage.spans[label]):
+            if footage.is_trimmed[span.start] and footage.people[footage.owners[span.start]] is None:
+                margin = (span.stop - span.start) // 10 + 1
+                absent[span.start + margin : span.stop - margin] = False
+        resting = np.where((np.bincount(footage.owners, idle) > 0)[footage.owners], idle, absent)
         return np.asarray(resting | ~resting.any())
 
     def rests(self, values: Floats) -> Floats:
