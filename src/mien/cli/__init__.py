@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import mien
-from mien.cli import housekeeping, measuring, research, scanning, teaching
+from mien.cli import housekeeping, live, measuring, research, scanning, teaching
 from mien.cli.terminal import Terminal
 from mien.errors import MienError
 from mien.support.messages import listening
@@ -35,6 +35,7 @@ for command in (
     research.evaluate,
     scanning.agree,
     teaching.explain,
+    live.live,
     research.reproduce,
     housekeeping.info,
     housekeeping.cache,
