@@ -9,6 +9,7 @@ import numpy as np
 
 from mien.detection.detector import Detector
 from mien.detection.follower import MEMORY_SECONDS, Event, Follower
+from mien.detection.measuring import COLUMNS
 from mien.errors import Cancelled, MienError
 from mien.face.track import Track
 from mien.face.tracker import FaceTracker
@@ -16,13 +17,12 @@ from mien.face.weights import ensure_weights
 from mien.labels import MISSING
 from mien.media.camera import live_frames
 from mien.media.frame import Frame
-from mien.signals.named import SIGNALS, measure_signals
+from mien.signals.named import measure_signals
 from mien.support.arrays import Pixels
 from mien.support.files import PathLike
 from mien.support.threads import one_thread
 
 __all__ = ["Event", "Stream", "Update"]
-COLUMNS = [one.name + side for one in SIGNALS for side in (("_left", "_right") if one.is_sided else ("",))]
 
 
 class Update(NamedTuple):

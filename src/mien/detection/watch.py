@@ -16,6 +16,7 @@ from mien.support.arrays import Floats
 
 # A face that has kept a pose for this long is taken to go on keeping it.
 HOLD_SECONDS = 0.13
+STROKE_SECONDS = 0.5
 # A face is new until it has been seen for this many of an action's lengths. It may then rest at any level
 # that it has kept for this long, within this many spreads of other faces.
 NEW_LENGTHS, KEPT_SECONDS, STRANGEST = 5, 1.0, 3
@@ -41,7 +42,9 @@ class Watch:
         # A face that has not moved yet is no still, whose faintest change must be its action.
         self._lively = replace(action, tuning=replace(action.tuning, lively=1e-9))
         self.standard = Standard(np.full(1, np.nan), 1)
-        self.learned_at, self.delay = -math.inf, action.window / 2
+        # A movement shows only once its stroke is made.
+        _, *of_movements = action.by_kind(np.abs(action.shares) / np.abs(action.shares).sum())[0].sum(axis=1)
+        self.learned_at, self.delay = -math.inf, action.window / 2 + STROKE_SECONDS * sum(of_movements)
 
     def learn(self, past: Frames) -> None:
         """Find the person's rest and usual strength, as they are at the end of these frames."""
