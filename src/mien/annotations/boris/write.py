@@ -101,6 +101,7 @@ def _rows(recording: Recording, events: pd.DataFrame) -> list[list[Any]]:
     for event in events.assign(label=state_names(events)).sort_values("start").to_dict("records"):
         face, confidence, status = int(event["face"]), event["confidence"], event.get("status")
         note = f"confidence {confidence:.3f}" if pd.notna(confidence) else status if pd.notna(status) else ""
+        note = "confirmed" if event.get("confirmed") else note
         who = [subject_name(recording.people.get(face), face), event["label"], ""]
         rows += [[round(event["start"], 3), *who, note, "NA"], [round(event["end"], 3), *who, "", "NA"]]
     return sorted(rows, key=lambda row: row[0])

@@ -22,7 +22,7 @@ from mien.errors import MienError
 
 logger = logging.getLogger(__name__)
 
-_OWN_NAME = re.compile(r"mien face ([1-9][0-9]{0,3}): (.*?)( \(\d+\))?", re.DOTALL)
+_OWN_NAME = re.compile(r"(?:mien|confirmed) face ([1-9][0-9]{0,3}): (.*?)( \(\d+\))?", re.DOTALL)
 
 
 def read_elan(path: Path, reading: ParseContext) -> list[Mark]:

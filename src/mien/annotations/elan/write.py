@@ -35,6 +35,9 @@ _SCHEMA = {
 _MIME_TYPES = {".mp4": "video/mp4", ".mov": "video/quicktime", ".mpg": "video/mpeg", ".mpeg": "video/mpeg"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
+# Starts and ends in milliseconds, by face, label and the first word of their tier's name.
+_Spans = dict[tuple[int, str, str], list[tuple[int, int]]]
+
 
 def write_elan(
     path: Path,
@@ -46,6 +49,7 @@ def write_elan(
 ) -> None:
     """Write a tier for each face and action, and one for each kind of a face's ``(missing)`` time.
 
+    Events that the column ``confirmed`` gives to a person have tiers of their own.
     The recording's clock is ``origin`` milliseconds ahead of the annotations'.
     """
     folder = absolute(path).parent
@@ -58,17 +62,14 @@ def write_elan(
             _link_scanned(root, recording.path, folder)
         elif is_table(recording.path) and not _has_link(root, recording.path):
             _link(root, recording.path, folder)
-    spans: dict[tuple[int, str], list[tuple[int, int]]] = {
-        (face, action): [] for face in recording.faces for action in actions
-    }
+    spans: _Spans = {(face, action, "mien"): [] for face in recording.faces for action in actions}
     for event in events.assign(label=state_names(events)).sort_values("start").to_dict("records"):
         start, end = (round(event[name] * 1000) - origin for name in ("start", "end"))
         if end <= 0 < origin:
             logger.warning("%s: an event at %.3f s is before its time line starts.", path, event["start"])
             continue
-        spans.setdefault((int(event["face"]), event["label"]), []).append(
-            (max(start, 0), max(end, start + 1))
-        )
+        tier = int(event["face"]), event["label"], "confirmed" if event.get("confirmed") else "mien"
+        spans.setdefault(tier, []).append((max(start, 0), max(end, start + 1)))
     _add_tiers(path, root, spans, recording.people)
     ElementTree.indent(root, "    ")
     with atomic_write(path) as temporary:
@@ -138,19 +139,17 @@ def _text(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
 
-def _add_tiers(
-    path: Path, root: Element, spans: dict[tuple[int, str], list[tuple[int, int]]], people: Mapping[int, str]
-) -> None:
+def _add_tiers(path: Path, root: Element, spans: _Spans, people: Mapping[int, str]) -> None:
     annotation_ids, slot_ids = _fresh_ids(root, "ANNOTATION_ID", "a"), _fresh_ids(root, "TIME_SLOT_ID", "ts")
     names = {fold(tier.get("TIER_ID", "")) for tier in root.iterfind("TIER")}
     tiers, slots = [], []
-    for face, label in sorted(spans, key=lambda key: key[0]):
-        name = unused_name(_text(f"mien face {face}: {label}"), names)
+    for face, label, source in sorted(spans, key=lambda key: key[0]):
+        name = unused_name(_text(f"{source} face {face}: {label}"), names)
         participant = _text(people.get(face) or subject_name(None, face))
         tier = Element(
             "TIER", TIER_ID=name, LINGUISTIC_TYPE_REF=OWN_TYPE, PARTICIPANT=participant, ANNOTATOR="mien"
         )
-        for span in spans[face, label]:
+        for span in spans[face, label, source]:
             annotation = SubElement(
                 SubElement(tier, "ANNOTATION"), "ALIGNABLE_ANNOTATION", ANNOTATION_ID=next(annotation_ids)
             )
