@@ -11,6 +11,7 @@ import typer
 
 import mien
 from mien.cli import housekeeping, live, measuring, research, scanning, teaching
+from mien.cli.app import open_app
 from mien.cli.terminal import Terminal
 from mien.errors import MienError
 from mien.support.messages import listening
@@ -41,6 +42,7 @@ for command in (
     housekeeping.cache,
 ):
     app.command()(command)
+app.command("app")(open_app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,78 @@
+"""The study's results, and the files that are made of them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+
+import mien
+from mien.annotations.events import event_outputs
+from mien.annotations.results import ScanResult
+from mien.app.contents import EXPORTS, Contents
+from mien.app.findings import Finding, final_events
+from mien.errors import MienError
+from mien.model import Model
+from mien.support.replacing import Kind, check_replaceable
+from mien.support.tables import write_csv
+
+EVENT_FILES = {"events": "events.csv", "elan": "events.eaf", "boris": "events.boris"}
+
+
+def results(contents: Contents, findings: Mapping[str, Finding]) -> ScanResult:
+    """Of the recordings that have been scanned, with every correction."""
+    if not (found := {name: findings[name] for name in contents.rows_of if name in findings}):
+        raise MienError("No recording has been read yet.")
+    events = {name: final_events(name, contents, finding) for name, finding in found.items()}
+    recordings = [
+        replace(
+            finding.recording,
+            faces=tuple(sorted({*finding.recording.faces, *events[name]["face"].tolist()})),
+            people=contents.people[name],
+        )
+        for name, finding in found.items()
+    ]
+    # With no marks, an action that is not built in was never looked for, and a count of 0 would be false.
+    sought = {*contents.built_in_used, *contents.marked_actions, *contents.scanned_actions}
+    table = pd.concat(events.values(), ignore_index=True)
+    return ScanResult(table, recordings, [action for action in contents.actions if action in sought])
+
+
+def export_events(contents: Contents, result: ScanResult, kind: str) -> list[Path]:
+    path = _free_name(contents, EVENT_FILES[kind], partial(event_outputs, recordings=result.recordings))
+    return mien.write_events(result, path)
+
+
+def export_summary(contents: Contents, summary: pd.DataFrame, name: str) -> list[Path]:
+    write_csv(summary, path := _free_name(contents, name))
+    return [path]
+
+
+def export_model(contents: Contents, model: Model) -> list[Path]:
+    if not model.actions:
+        raise MienError("There is no model yet. Mark an action first.")
+    model.save(path := _free_name(contents, "model.mien", kind="model"))
+    return [path]
+
+
+def _free_name(
+    contents: Contents,
+    name: str,
+    outputs: Callable[[Path], list[Path]] = lambda path: [path],
+    kind: Kind = "result",
+) -> Path:
+    """An earlier export is replaced only if no one has changed it. Otherwise the new one is numbered."""
+    first = contents.folder / EXPORTS / name
+    first.parent.mkdir(exist_ok=True)
+    names = (first.with_stem(f"{first.stem}-{number}") if number > 1 else first for number in count(1))
+    return next(path for path in names if all(_is_free(one, kind) for one in outputs(path)))
+
+
+def _is_free(path: Path, kind: Kind) -> bool:
+    try:
+        check_replaceable(path, kind, force=False)
+    except MienError:
+        return False
+    return True

@@ -1,0 +1,246 @@
+// The marking screen: the picture, the timeline, and the keys that work them.
+
+import { element } from "../../../viewer/web/format.js";
+import { legend } from "../../../viewer/web/timeline.js";
+import { transport } from "../../../viewer/web/transport.js";
+import { box, button, field, menu, setChoices } from "../controls.js";
+import { CODED, itemOf, REST, topicOf } from "../data/decisions.js";
+import { footageOf, messageOf, post, whenChanged } from "../data/server.js";
+import { Desk } from "./desk.js";
+import { addAction, editActions, namePeople } from "./dialogs.js";
+import { inspector, verdicts } from "./inspector.js";
+import { edgeKeys, playingKeys } from "./playing.js";
+import { noRecordings } from "./recordings.js";
+
+/** @import { Store } from "../data/store.js" */
+/** @import { Bindings } from "../keys.js" */
+/** @import { Screen } from "../main.js" */
+/** @typedef {{at: number, face: number, action?: string, start?: number, end?: number}} Place */
+
+// An action of a second is then wide enough to drag.
+const FIRST_VIEW_SECONDS = 60;
+
+/**
+ * @param {Store} store
+ * @param {URLSearchParams} query The `recording`, and perhaps the `face` and the second to be `at`.
+ * @returns {Screen}
+ */
+export function markScreen(store, query) {
+  const { recordings } = store.state;
+  const wanted = query.get("recording") ?? store.focus.recording;
+  const recording =
+    recordings.find(({ id }) => id === wanted) ?? recordings.find(({ problem }) => !problem) ?? recordings[0];
+  if (!recording) {
+    const update = () => store.state.recordings.length && dispatchEvent(new Event("hashchange"));
+    return { element: noRecordings(store), update };
+  }
+  const { id, name } = recording;
+  /** @type {Place} */
+  const place = query.has("at")
+    ? { at: Number(query.get("at")), face: Number(query.get("face")) }
+    : JSON.parse(sessionStorage.getItem(id) ?? '{"at": 0, "face": 1}');
+  store.focus = { recording: id, action: store.focus.action || (place.action ?? "") };
+  history.replaceState(null, "", `#mark?recording=${id}`);
+  const places = { player: box("picture"), timeline: box("lanes") };
+  const desk = new Desk(store, recording, place.face, places);
+  const [tools, details] = [toolPanel(store, desk), inspector(store, desk)];
+  const life = new AbortController();
+  const remember = () => {
+    const { lane, player, timeline } = desk;
+    const now = { at: player.time, face: lane.face, action: lane.label, ...timeline.view };
+    if (timeline.footage) sessionStorage.setItem(id, JSON.stringify(now));
+  };
+  // The server forgets what is open when other tabs open more, or when it is started again.
+  const remind = whenChanged(() => post("open", { recording: id }));
+  const stopFollowing = store.on("stepped", (row) => {
+    if (row.path !== name) return;
+    desk.chooseLane({ face: itemOf(row).face, label: topicOf(row) });
+    if (!desk.player.playing) desk.player.seek(row.start ?? 0);
+  });
+  desk.on("change", () => [tools.update(), details.update()]);
+  addEventListener("pagehide", remember, { signal: life.signal });
+  addEventListener("focus", () => remind(Date.now()), { signal: life.signal });
+  open(desk, place, life.signal);
+  const stage = box("stage", places.player, box("bar", transport(desk.player), legend()));
+  return {
+    element: box("screen mark", tools.element, stage, details.element, places.timeline),
+    keys: keysOf(store, desk),
+    update() {
+      desk.follow();
+      tools.update();
+      if (!desk.recording.hasFrames && document.hasFocus()) remind(desk.recording.scanned);
+    },
+    close() {
+      remember();
+      life.abort();
+      stopFollowing();
+      desk.close();
+    },
+  };
+}
+
+/**
+ * @param {Desk} desk
+ * @param {Place} place
+ * @param {AbortSignal} signal
+ */
+async function open(
+  desk,
+  { at, start = at - FIRST_VIEW_SECONDS / 2, end = start + FIRST_VIEW_SECONDS },
+  signal,
+) {
+  const { player, timeline, recording } = desk;
+  try {
+    const { duration } = await post("open", { recording: recording.id });
+    if (signal.aborted) return;
+    desk.duration = duration;
+    timeline.footage = footageOf(recording.id, duration);
+    player.show(timeline.footage);
+    desk.draw();
+    timeline.setView(start, end);
+    player.seek(at);
+  } catch (error) {
+    player.show(null, desk.recording.problem ?? messageOf(error));
+  }
+}
+
+/** @param {string | undefined} id */
+function goToRecording(id) {
+  if (id) location.hash = `#mark?recording=${id}`;
+}
+
+/**
+ * @param {Store} store
+ * @param {Desk} desk
+ */
+function newAction(store, desk) {
+  addAction(store, (label) => desk.chooseLane({ ...desk.lane, label }));
+}
+
+/**
+ * @param {Store} store
+ * @param {Desk} desk
+ */
+function toolPanel(store, desk) {
+  const recordings = menu(goToRecording);
+  const actions = menu((label) => desk.chooseLane({ ...desk.lane, label }));
+  const signals = menu((name) => desk.overlays.toggle(name));
+  const mark = button("Start a mark", () => desk.mark(), { key: "M", className: "primary" });
+  const people = button("People…", () => namePeople(store, desk.recording));
+  const problem = element("p", { className: "error" });
+  const more = box(
+    "bar wrap",
+    button("New action…", () => newAction(store, desk)),
+    button("Actions…", () => editActions(store)),
+    people,
+  );
+  const update = () => {
+    const { state } = store;
+    const { available, signals: shown } = desk.overlays;
+    setChoices(
+      recordings,
+      state.recordings.map(({ id, name }) => [id, name]),
+      desk.recording.id,
+    );
+    setChoices(
+      actions,
+      [
+        ...state.actions.map(({ name }, index) => [name, index < 9 ? `${name} (key ${index + 1})` : name]),
+        CODED,
+        REST,
+      ],
+      desk.lane.label,
+    );
+    setChoices(
+      signals,
+      [
+        ["", "Show a signal's curve…"],
+        ...available.map((name) => [name, shown.includes(name) ? `Hide ${name}` : name]),
+      ],
+      "",
+    );
+    recordings.title = desk.recording.name;
+    signals.disabled = !available.length;
+    people.disabled = !desk.recording.faces.length;
+    mark.disabled = !desk.duration;
+    mark.firstChild?.replaceWith(desk.begun ? "End the mark" : "Start a mark");
+    problem.textContent = desk.duration ? desk.recording.problem : "";
+  };
+  signals.ariaLabel = "Signals";
+  return {
+    element: box(
+      "panel stack scroll",
+      field("Recording", recordings),
+      problem,
+      field("Action", actions),
+      mark,
+      signals,
+      more,
+    ),
+    update,
+  };
+}
+
+/**
+ * @param {Store} store
+ * @param {Desk} desk
+ * @returns {Bindings}
+ */
+function keysOf(store, desk) {
+  const { player, timeline } = desk;
+  const act = verdicts(desk);
+  const actionAt = (/** @type {number} */ index) => store.state.actions[index]?.name;
+  const turn = (/** @type {number} */ index) => {
+    const ids = store.state.recordings.map(({ id }) => id);
+    goToRecording(ids[ids.indexOf(desk.recording.id) + 2 * index - 1]);
+  };
+  return {
+    Playing: [
+      ...playingKeys(player),
+      {
+        keys: ["Home", "End"],
+        does: "To the start or the end",
+        run: (index) => player.seek(index * desk.duration),
+      },
+      {
+        keys: ["-", "+"],
+        does: "Zoom out or in",
+        run: (index) => timeline.zoom(index ? 2 : 1 / 2),
+        repeats: true,
+      },
+      { keys: ["0"], does: "Show the whole recording", run: () => timeline.setView(0, desk.duration) },
+      { keys: ["PageUp", "PageDown"], does: "Previous or next recording", run: turn },
+    ],
+    Marking: [
+      { keys: ["M"], does: "Start a mark, or end it", run: () => desk.mark() },
+      {
+        keys: ["↑", "↓"],
+        does: "The lane above or below",
+        run: (index) => desk.nextLane(2 * index - 1),
+        repeats: true,
+      },
+      {
+        keys: ["1…9"],
+        does: "That action's lane",
+        run: (index) => desk.chooseLane({ ...desk.lane, label: actionAt(index) ?? desk.lane.label }),
+      },
+      {
+        keys: ["B", "N"],
+        does: "Select the previous or next in the lane",
+        run: (index) => desk.next(2 * index - 1),
+        repeats: true,
+      },
+      { keys: ["Esc"], does: "Give up the mark, or the selection", run: () => desk.cancel() },
+      { keys: ["C"], does: "Create an action", run: () => newAction(store, desk) },
+    ],
+    "What is selected": [
+      { keys: ["A"], does: "Accept", run: act.accept },
+      { keys: ["R"], does: "Reject", run: act.reject },
+      { keys: ["Delete", "Backspace"], does: "Delete", run: act.remove },
+      { keys: ["Shift+1…9"], does: "Relabel as that action", run: (index) => act.relabel(actionAt(index)) },
+      ...edgeKeys(player, (how) => desk.adjust(how)),
+      { keys: ["L"], does: "Loop it", run: act.loop },
+      { keys: ["Y"], does: "Why was it found?", run: act.why },
+    ],
+  };
+}

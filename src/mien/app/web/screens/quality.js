@@ -1,0 +1,107 @@
+// How well each action is learned, and whether more answers are still helping.
+
+import { counted, element, nameElement, swatch } from "../../../viewer/web/format.js";
+import { box, fill, note } from "../controls.js";
+import { get, pause, whenChanged } from "../data/server.js";
+import { linePlot } from "./plots.js";
+
+/** @import { Store } from "../data/store.js" */
+/** @import { Action } from "../data/types.js" */
+
+/**
+ * @typedef {object} Figures
+ * @property {number} truth
+ * @property {number} hits
+ * @property {number} false
+ * @property {string} scheme
+ * @property {number[][]} course The count of answers and the F1, at each test so far.
+ * @property {"rising" | "level" | "unknown"} trend
+ */
+
+const TRENDS = {
+  rising: "More answers are still helping.",
+  level: "The last ten answers did not raise it.",
+  unknown: "Too few answers yet to say if more will help.",
+};
+const ASK_SECONDS = 0.5;
+
+/** @param {Store} store */
+export function qualityPanel(store) {
+  /** @type {{isCurrent: boolean, actions: Record<string, Figures>}} */
+  let quality = { isCurrent: true, actions: {} };
+  const [list, status] = [box("stack"), element("span", { className: "quiet" })];
+  const about = note("Each mark is held out in turn, and mien, taught from the others, looks for it.");
+  const root = element("section", { className: "panel stack scroll", ariaLabel: "Quality" });
+  root.append(
+    box("bar", element("h2", { className: "grow" }, "How well it has learned"), status),
+    about,
+    list,
+  );
+  const draw = () => {
+    const answered = store.state.actions.filter(({ marks, rejections }) => marks + rejections);
+    const figuresOf = (/** @type {string} */ name) => new Map(Object.entries(quality.actions)).get(name);
+    status.textContent = quality.isCurrent || !answered.length ? "" : "Testing…";
+    fill(list, [answered, quality.actions], () =>
+      answered.length
+        ? answered.map((action) => card(store, action, figuresOf(action.name)))
+        : [element("p", {}, "Nothing to test yet. Mark or accept three of an action, well apart.")],
+    );
+  };
+  const load = whenChanged(async () => {
+    do {
+      quality = await get("quality");
+      draw();
+      if (!quality.isCurrent) await pause(ASK_SECONDS);
+    } while (!quality.isCurrent && root.isConnected);
+  });
+  const update = () => {
+    draw();
+    load(store.state.revision, store.state.isTaught);
+  };
+  return { element: root, update };
+}
+
+/**
+ * @param {Store} store
+ * @param {Action} action
+ * @param {Figures | undefined} figures
+ */
+function card(store, { name, marks, rejections }, figures) {
+  const colour = store.colourOf(name);
+  const title = element(
+    "h3",
+    { className: "bar grow" },
+    swatch(colour),
+    nameElement(
+      name,
+      store.state.actions.map((one) => one.name),
+    ),
+  );
+  const counts = note(`${counted(marks, "mark")}, ${counted(rejections, "rejection")}`);
+  if (!figures)
+    return box("card stack tight", title, counts, note("It needs three marks, well apart, to be tested."));
+  const { truth, hits, course } = figures;
+  const score = element(
+    "strong",
+    { title: "F1: 1 is no miss and no false event" },
+    `F1 ${course[course.length - 1][1].toFixed(2)}`,
+  );
+  const words = {
+    label: `F1 of ${name} by the number of answers`,
+    x: (/** @type {number} */ count) => counted(count, "answer"),
+    y: (/** @type {number} */ value) => value.toFixed(1),
+  };
+  return box(
+    "card stack tight",
+    box("bar", title, score),
+    counts,
+    element(
+      "p",
+      {},
+      `Found ${hits} of ${truth}, with ${figures.false} false. `,
+      element("span", { className: "quiet" }, `Held out ${figures.scheme}.`),
+    ),
+    ...(course.length > 1 ? [linePlot(course, colour, words, 1)] : []),
+    element("p", {}, TRENDS[figures.trend]),
+  );
+}
