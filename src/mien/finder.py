@@ -119,7 +119,7 @@ class Finder:
 
         if self._shown.front_end == "openface":
             raise MienError("This model was taught from OpenFace tables, so it cannot take pictures.")
-        return Stream(self._shown, mirror)
+        return Stream(self._detectors[0], mirror, self.actions)
 
     @property
     def _shown(self) -> Detector:

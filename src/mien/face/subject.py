@@ -11,7 +11,7 @@ import numpy as np
 from mien.errors import ClipError
 from mien.face.appearances import face_track
 from mien.face.choice import check_frames, choose_face, choose_number
-from mien.face.chunks import plan_chunks, plan_of
+from mien.face.chunks import plan_of
 from mien.face.read import front_end_version, read_appearances, read_tracks
 from mien.face.roster import number_faces, numbered
 from mien.face.sightings import SAME_PLACE, Sighting, apart_while_together, sighting
@@ -45,20 +45,20 @@ def read_face(
     ClipError
         As `choose_face` does, and with status ``no-face`` if that person is away for all of the span.
     """
-    duration = plan_of(path, fps).duration if start or end else 0
-    is_whole = not duration or (not start and (end or math.inf) >= duration)
-    if is_whole or (isinstance(face, int) and is_table(path)):
+    plan = plan_of(path, fps) if start or end else None
+    is_whole = plan and (not plan.duration or (not start and (end or math.inf) >= plan.duration))
+    if not plan or is_whole or (isinstance(face, int) and is_table(path)):
         return choose_face(read_tracks(path, start, end, rate, mirror, fps), face, path, mirror, fps)
     appearances = read_appearances(path, start, end, rate, mirror, fps)
     check_frames(appearances, path)
-    own, version = [sighting(track) for track in appearances], cache.file_identity(path)
+    own, version = [sighting(track) for track in appearances], plan.identity
     if isinstance(face, int):
-        spans = tuple(chunk.read_span for chunk in plan_chunks(path, fps))
+        spans = tuple(chunk.read_span for chunk in plan.chunks)
         faces = _faces(path, version, spans, rate, mirror, fps)
         number = choose_number(faces, face, path)
         numbers = [number * _is_part_of(seen, faces[number]) for seen in own]
     else:
-        glances = _sightings(path, version, _glances(duration), GLANCE_RATE, mirror, fps)
+        glances = _sightings(path, version, _glances(plan.duration), GLANCE_RATE, mirror, fps)
         *elsewhere, numbers = number_faces([*glances, own])
         number = choose_number(numbered(glances, elsewhere) or numbered([own], [numbers]), face, path)
     if number not in numbers:
