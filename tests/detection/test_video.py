@@ -67,7 +67,7 @@ def test_a_killed_scan_carries_on_to_the_same_events(model, studio, long_video, 
         return {path.name: path.stat().st_ino for path in tmp_path.glob("cache/*/[!.]*.npz")}
 
     with subprocess.Popen(command, env=environment, start_new_session=True) as first:
-        while len(entries()) < 2 and first.poll() is None:
+        while len(entries()) < 6 and first.poll() is None:
             time.sleep(0.01)
         os.killpg(first.pid, signal.SIGKILL)
     done = entries()
