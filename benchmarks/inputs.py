@@ -38,6 +38,11 @@ def looped(video: Path, minutes: int) -> Path:
     return _ffmpeg(name, "-stream_loop", -1, "-i", video, "-t", 60 * minutes, "-c", "copy")
 
 
+def as_h264(video: Path) -> Path:
+    """360p, with x264's default key frames and B-frames."""
+    return _ffmpeg(f"{video.stem}.mp4", "-i", video, "-vf", "scale=-2:360", "-pix_fmt", "yuv420p")
+
+
 def full_hd(video: Path) -> Path:
     """Enlarged, at a bit rate usual for 1080p."""
     return _ffmpeg("1080p.mp4", "-i", video, "-s", "1920x1080", "-preset", "veryfast", "-b:v", "5M")

@@ -52,9 +52,12 @@ def output_of(*command, **variables) -> str:
     return done.stdout
 
 
+def run_command(*command, **variables) -> Cost:
+    return Cost(*map(float, output_of(sys.executable, "-c", LAUNCHER, *command, **variables).split()))
+
+
 def run_python(*arguments, **variables) -> Cost:
-    printed = output_of(sys.executable, "-c", LAUNCHER, sys.executable, *arguments, **variables)
-    return Cost(*map(float, printed.split()))
+    return run_command(sys.executable, *arguments, **variables)
 
 
 def run_mien(*arguments, **variables) -> Cost:

@@ -31,7 +31,7 @@ def reads(tmp_path, monkeypatch, model):
     monkeypatch.setattr(chunks, "CHUNK_SECONDS", 2)
     monkeypatch.setattr(parallel, "MIN_TRIAL_SECONDS", 60)
     calls, track_frames = [], recording.track_frames
-    monkeypatch.setattr(recording, "track_frames", lambda frames: calls.append(1) or track_frames(frames))
+    monkeypatch.setattr(recording, "track_frames", lambda *given: calls.append(1) or track_frames(*given))
     return calls
 
 

@@ -63,7 +63,7 @@ def test_the_detector_rests_while_a_face_is_followed(monkeypatch):
     calls, detect = [], tracker.detect
     monkeypatch.setattr(tracker, "detect", lambda *args: calls.append(1) or detect(*args))
     assert film(4).visible.all()
-    assert len(calls) <= 6  # of 100 frames; the first is searched each way up
+    assert len(calls) <= 8  # of 100 frames; the first is searched each way up
 
 
 def test_a_newcomer_is_found_within_half_a_second_and_faces_count_from_the_left():

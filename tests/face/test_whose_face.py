@@ -125,7 +125,9 @@ def test_a_number_reuses_the_chunks_of_a_scan_and_no_choice_reads_little(video, 
     path = video([(0, 100, [0])])
     times, track_frames = [], recording.track_frames
     monkeypatch.setattr(
-        recording, "track_frames", lambda frames: track_frames(times.append(f.time) or f for f in frames)
+        recording,
+        "track_frames",
+        lambda frames, *rest: track_frames((times.append(f.time) or f for f in frames), *rest),
     )
     plan = chunks.plan_chunks(path)
     read_face(path, *plan[1].read_span, None, RATE)

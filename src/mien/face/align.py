@@ -25,19 +25,31 @@ _TEMPLATE = np.array([*_HALF_TEMPLATE.values(), *((1 - x, y) for x, y in _HALF_T
 _FIT = np.linalg.pinv(np.column_stack([_TEMPLATE, np.ones(len(_TEMPLATE))]))
 
 
-def aligned_crop(picture: Pixels, landmarks: Floats) -> Pixels:
-    """The face from brows to chin, 64×64, given an RGB picture and the mesh in its pixels.
+def crop_to_picture(landmarks: Floats) -> Floats:
+    """The map from the unit square to the face, from brows to chin."""
+    to_picture = np.eye(3)
+    to_picture[:2] = (_FIT @ landmarks[_ANCHORS, :2]).T
+    return to_picture
+
+
+def aligned_crop(grey: Pixels, landmarks: Floats) -> Pixels:
+    """The face from brows to chin, 64×64, given a grey picture and the mesh in its pixels.
 
     The map is affine, so a squeezed picture gives the same crop. Sampling twice as finely and then
     averaging antialiases a face of up to about 200 pixels, which the mesh network's input is.
     """
     fine = 2 * CROP_SIDE
-    to_picture = (_FIT @ landmarks[_ANCHORS, :2]).T / (fine, fine, 1)
+    to_picture = crop_to_picture(landmarks)[:2] / (fine, fine, 1)
     to_picture[:, 2] += to_picture @ (0.5, 0.5, 0) - 0.5  # OpenCV puts pixel centres at whole numbers.
-    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     large = cv2.warpAffine(grey, to_picture, (fine, fine), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return cast(Pixels, cv2.resize(large, (CROP_SIDE, CROP_SIDE), interpolation=cv2.INTER_AREA))
+
+
+def crop_bounds(landmarks: Floats) -> Floats:
+    """The least and the greatest x and y of a mesh's `aligned_crop`, as rows."""
+    *sides, corner = _FIT @ landmarks[_ANCHORS, :2]
+    return np.array([corner + np.minimum(sides, 0).sum(axis=0), corner + np.maximum(sides, 0).sum(axis=0)])
 
 
 def in_crop(landmarks: Floats) -> Floats:

@@ -62,6 +62,11 @@ class CoverWatch:
             self._covered_at[self._changed | self._plain] = time
         return self._covered_at < min(time - HOLD_SECONDS, self._judged_at)
 
+    def is_settled(self, time: float) -> bool:
+        """Whether no cover is coming, going or being watched for its end, so that frames may be left out."""
+        is_held = (time - HOLD_SECONDS <= self._covered_at) & (self._covered_at < self._judged_at)
+        return not (self._is_unsure() or (self._changed | is_held).any())
+
     def covered_in_hindsight(self, time: float) -> list[Bools]:
         """Which parts were covered at this time, as each cover that has since come off has shown."""
         return [parts for start, end, parts in self._revealed if start <= time < end]
@@ -118,9 +123,11 @@ class CoverWatch:
     def _adopt(self, look: Look) -> None:
         self._usual, self._changed, self._evidence, self._endured = look, _NEITHER, _NO_EVIDENCE, 0.0
 
+    def _is_unsure(self) -> bool:
+        return any(HINT < evidence < SURE for evidence in self._evidence.tolist())
+
     def _is_steady(self, mesh: Mesh, time: float) -> bool:
-        is_unsure = any(HINT < evidence < SURE for evidence in self._evidence.tolist())
-        if is_unsure or time - self._judged_at >= STEADY_SECONDS:
+        if self._is_unsure() or time - self._judged_at >= STEADY_SECONDS:
             return False
         change = cv2.blur(cv2.absdiff(mesh.flat[0], self._last.flat[0]), (3, 3))
         return cv2.norm(change, cv2.NORM_INF) < STEADY_LEVELS
@@ -131,7 +138,7 @@ def is_cut(mesh: Mesh, last: Mesh) -> bool:
     before, _ = last.flat
     if _least_change(mesh.flat[0], before) < CUT_IN_FACE:
         return False
-    same_place, _ = flatten(mesh.patch, mesh.seen_in_patch(last.landmarks))
+    same_place, _ = flatten(mesh.patch.rgb, mesh.seen_in_patch(last.landmarks))
     return _least_change(same_place, before) > CUT_IN_PICTURE
 
 

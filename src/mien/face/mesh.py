@@ -11,7 +11,7 @@ from mien.face.network import INPUT_SIDE, network
 from mien.face.region import OTHER_WAYS_UP, Region
 from mien.face.skin import flatten
 from mien.face.weights import MESH
-from mien.media.frame import Frame
+from mien.media.frame import Frame, Patch
 from mien.support.arrays import Floats, Pixels
 
 REGION_MARGIN = 1.5
@@ -28,7 +28,7 @@ SURE_PRESENCE = 17.0
 class Mesh:
     """A fitted mesh, with the patch that the network saw."""
 
-    patch: Pixels
+    patch: Patch
     patch_region: Region
     in_patch: Floats
     landmarks: Floats
@@ -38,11 +38,11 @@ class Mesh:
     @cached_property
     def flat(self) -> tuple[Pixels, Floats]:
         """The face laid flat, as `flatten` gives it."""
-        return flatten(self.patch, self.in_patch)
+        return flatten(self.patch.rgb, self.in_patch)
 
     def seen_in_patch(self, landmarks: Floats) -> Floats:
         """Points of the picture, in the pixels of this mesh's patch."""
-        to_patch = np.linalg.inv(self.patch_region.to_picture(len(self.patch))).astype(np.float32)
+        to_patch = np.linalg.inv(self.patch_region.to_picture(INPUT_SIDE)).astype(np.float32)
         return np.asarray(landmarks[:, :2] @ to_patch[:2, :2].T + to_patch[:2, 2])
 
 
@@ -71,8 +71,8 @@ def right_way_up(frame: Frame, region: Region, mesh: Mesh | None) -> Mesh | None
 
 def _fit_once(frame: Frame, region: Region) -> Mesh:
     to_picture = region.to_picture(INPUT_SIDE)
-    patch = frame.warp(to_picture, INPUT_SIDE, INPUT_SIDE)
-    coordinates, presence = network(MESH)(patch)
+    patch = frame.cut(to_picture, INPUT_SIDE, INPUT_SIDE)
+    coordinates, presence = network(MESH)(patch.rgb)
     in_patch = coordinates.reshape(-1, 3)
     (cos, _, x), (sin, _, y), _ = to_picture.tolist()
     linear = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, region.side / INPUT_SIDE]], np.float32)

@@ -34,6 +34,7 @@ def read_tracks(
     rate: float | None = None,
     mirror: bool = False,
     fps: float | None = None,
+    may_skip: bool = True,
 ) -> list[Track]:
     """Every face in a clip, on the same times, from left to right at first appearance.
 
@@ -51,8 +52,10 @@ def read_tracks(
         Swap left and right.
     fps : float, optional
         Frames a second of a clip that has no times of its own.
+    may_skip : bool
+        Interpolate the mesh in frames that their neighbours explain. False meshes every frame that is read.
     """
-    appearances = read_appearances(path, start, end, rate, mirror, fps)
+    appearances = read_appearances(path, start, end, rate, mirror, fps, may_skip)
     return appearances if is_table(path) else as_faces(appearances)
 
 
@@ -63,6 +66,7 @@ def read_appearances(
     rate: float | None = None,
     mirror: bool = False,
     fps: float | None = None,
+    may_skip: bool = True,
 ) -> list[Track]:
     """As `read_tracks`, with a track for each unbroken appearance of a face, for `number_faces` to number.
 
@@ -79,12 +83,12 @@ def read_appearances(
         from mien.face.recording import track_frames
 
         with open_clip(path, mirror, fps) as clip:
-            lanes = track_frames(clip.frames(start, end, rate))
+            lanes = track_frames(clip.frames(start, end, rate), may_skip)
         return [[owners, *track.arrays().values()] for track, owners in lanes]
 
     settings = [None if value is None else float(value) for value in (start or None, end, rate, mirror, fps)]
     with machine_failures(path):
-        lanes = cached_faces(local, ("tracks", front_end_version(), settings), read)
+        lanes = cached_faces(local, ("tracks", front_end_version(), settings, may_skip), read)
     return unpacked([Lane(Track("mesh", *arrays), owners) for owners, *arrays in lanes])
 
 

@@ -9,10 +9,12 @@ import numpy as np
 from mien.face.appearances import Lane
 from mien.face.roster import Roster
 from mien.face.sightings import STEADY_SECONDS, signatures
+from mien.face.skipping import follow
 from mien.face.track import Track
 from mien.face.tracker import FaceTracker, absent
 from mien.media.frame import Frame
 from mien.support.arrays import Floats
+from mien.support.threads import one_thread
 
 # At a cut, every frame of the moments before is this unlike every frame of those after. A blink passes.
 CUT_LOOKS, CUT_SECONDS = 0.15, 0.3
@@ -22,16 +24,19 @@ Rows = list[tuple[int, Track]]
 """A face's one-frame tracks, each with the index of its frame."""
 
 
-def track_frames(frames: Iterable[Frame]) -> list[Lane]:
+def track_frames(frames: Iterable[Frame], may_skip: bool = True) -> list[Lane]:
     """Every appearance of a face, in as few lanes as will hold them; one empty lane if there is no face."""
     tracker = FaceTracker(roster=Roster(lone_face_stays=False))
     times: list[float] = []
     faces: dict[int, Rows] = defaultdict(list)
-    for frame in _read_ahead(iter(frames)):
-        for number, row in tracker.step(frame).items():
-            if row.seen.any():
-                faces[number].append((len(times), row))
-        times.append(frame.time)
+    frames = _read_ahead(iter(frames))
+    steps = follow(tracker, frames) if may_skip else ((frame.time, tracker.step(frame)) for frame in frames)
+    with one_thread():
+        for time, found in steps:
+            for number, row in found.items():
+                if row.seen.any():
+                    faces[number].append((len(times), row))
+            times.append(time)
     appearances = []
     for number in list(faces):
         rows = [(index, tracker.in_hindsight(number, row)) for index, row in faces.pop(number)]

@@ -47,6 +47,10 @@ class Search:
         """Note that every face seen so far is followed again."""
         self._lost = None
 
+    def expects_a_face(self, time: float) -> bool:
+        """Whether one was lost so lately that every frame is watched for its return."""
+        return self._lost is not None and time - self._lost[0] <= EXPECTED_BACK_SECONDS
+
     def windows(self, frame: Frame, found: Sequence[Mesh]) -> Iterator[Region]:
         """Where to look in this frame. The caller adds to ``found`` as it goes, which can end the search."""
         before, self._time = self._time, frame.time
@@ -56,9 +60,8 @@ class Search:
         return (window.turned(self._quarters) for window in self._windows(frame, found, before))
 
     def _windows(self, frame: Frame, found: Sequence[Mesh], before: float) -> Iterator[Region]:
-        lost_for = frame.time - self._lost[0] if self._lost else math.inf
         period = SEARCH_PERIOD if found else EMPTY_SEARCH_PERIOD
-        if found and lost_for > EXPECTED_BACK_SECONDS and not _ticks(before, frame.time, LOOK_PERIOD):
+        if found and not (self.expects_a_face(frame.time) or ticks(before, frame.time, LOOK_PERIOD)):
             return
         glimpse = frame.glimpse(GLIMPSE_SIDE)
         if not found and np.ptp(glimpse) < BLANK_LEVELS:
@@ -73,10 +76,10 @@ class Search:
             return
         change = _changed_part(glimpse, earlier, frame, found)
         count = len(found)
-        if change or lost_for == 0:
+        if change or (self._lost and self._lost[0] == frame.time):
             self._searched = glimpse
             yield from self._likely_windows(frame, found, change)
-        if len(found) == count and _ticks(before, frame.time, period):
+        if len(found) == count and ticks(before, frame.time, period):
             yield _in_turn(frame, math.floor(frame.time / period), any_face=bool(found))
 
     def _likely_windows(self, frame: Frame, found: Sequence[Mesh], change: Region | None) -> Iterator[Region]:
@@ -105,7 +108,8 @@ def _in_turn(frame: Frame, turn: int, any_face: bool) -> Region:
     return others[turn // 2 % len(others)]
 
 
-def _ticks(before: float, now: float, period: float) -> bool:
+def ticks(before: float, now: float, period: float) -> bool:
+    """Whether a multiple of the period has passed between two times."""
     return before == -math.inf or math.floor(before / period) != math.floor(now / period)
 
 

@@ -1,5 +1,6 @@
 """What tells one face from another: when it was seen, where, and how it looked."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ GRID_SIDE, GRID_ROWS = 16, 10
 SAME_PLACE = 0.5
 # A face that is out of sight for no longer than this has not left.
 STEADY_SECONDS = 1.0
+# So many frames, evenly spaced, are enough to show how much a face moves.
+MOTION_FRAMES = 150
 
 
 @dataclass(frozen=True)
@@ -96,8 +99,9 @@ def signatures(crops: Pixels) -> Floats:
     count, block = len(crops), crops.shape[1] // GRID_SIDE
     if not count or not block:
         return np.zeros((count, 0))
-    cells = crops[:, : block * GRID_ROWS].reshape(count, GRID_ROWS, block, GRID_SIDE, block)
-    coarse = np.log(cells.mean(axis=(2, 4), dtype=np.float32) + 8)
+    pooling = np.eye(GRID_SIDE, dtype=np.float32).repeat(block, axis=0) / block
+    rows = block * GRID_ROWS
+    coarse = np.log(pooling[:rows, :GRID_ROWS].T @ (crops[:, :rows] @ pooling) + 8)
     edges = np.hstack([np.diff(coarse, axis=axis).reshape(count, -1) for axis in (1, 2)])
     return unit(np.sign(edges) * np.abs(edges) ** 0.25)
 
@@ -115,7 +119,7 @@ def _motion(landmarks: Floats) -> float:
     """The spread of the liveliest points about the mean face, fitted to each frame by an affine map."""
     if len(landmarks) < 2 or not landmarks.shape[1]:
         return np.nan
-    flat = landmarks[..., :2]
+    flat = landmarks[:: math.ceil(len(landmarks) / MOTION_FRAMES), :, :2]
     mean = np.column_stack([flat.mean(axis=0), np.ones(flat.shape[1], flat.dtype)])
     misfit = flat - mean @ (np.linalg.pinv(mean) @ flat)
     spread = np.sqrt(np.square(misfit).sum(axis=2).mean(axis=0))

@@ -34,6 +34,7 @@ def read_face(
     rate: float,
     mirror: bool = False,
     fps: float | None = None,
+    may_skip: bool = True,
 ) -> Track:
     """One face in a span of a recording, the same person whichever the span.
 
@@ -48,8 +49,9 @@ def read_face(
     plan = plan_of(path, fps) if start or end else None
     is_whole = plan and (not plan.duration or (not start and (end or math.inf) >= plan.duration))
     if not plan or is_whole or (isinstance(face, int) and is_table(path)):
-        return choose_face(read_tracks(path, start, end, rate, mirror, fps), face, path, mirror, fps)
-    appearances = read_appearances(path, start, end, rate, mirror, fps)
+        tracks = read_tracks(path, start, end, rate, mirror, fps, may_skip)
+        return choose_face(tracks, face, path, mirror, fps)
+    appearances = read_appearances(path, start, end, rate, mirror, fps, may_skip)
     check_frames(appearances, path)
     own, version = [sighting(track) for track in appearances], plan.identity
     if isinstance(face, int):

@@ -84,6 +84,13 @@ def all_parts(visible: Bools) -> Bools:
 
 def joined(tracks: Sequence[Track]) -> Track:
     """One track with the frames of several, in order of time. Where two have a frame, the later stands."""
-    own = [track.arrays() for track in reversed(tracks)]
-    whole = Track(tracks[0].front_end, *(np.concatenate([one[name] for one in own]) for name in own[0]))
-    return whole.take(np.unique(whole.times, return_index=True)[1])
+    times, own = np.unique(np.concatenate([track.times for track in tracks])), [t.arrays() for t in tracks]
+    whole = {
+        name: np.empty((len(times), *array.shape[1:]), np.result_type(*{one[name].dtype for one in own}))
+        for name, array in own[0].items()
+    }
+    for arrays in own:
+        places = np.searchsorted(times, arrays["times"])
+        for name, array in arrays.items():
+            whole[name][places] = array
+    return Track(tracks[0].front_end, *whole.values())

@@ -17,9 +17,8 @@ from mien.face.region import Region
 from mien.face.roster import Roster, sighting
 from mien.face.search import Search
 from mien.face.track import PARTS, Track
-from mien.media.frame import ArrayFrame, Frame
+from mien.media.frame import ArrayFrame, Frame, Patch
 from mien.support.arrays import Bools, Floats, Pixels
-from mien.support.threads import one_thread
 
 MAX_FACES = 32
 MIN_REGION_PIXELS = 24
@@ -51,7 +50,6 @@ class FaceTracker:
         self._remembered: dict[int, float] = {}
         self._time = -math.inf
 
-    @one_thread()
     def step(self, frame: Frame | Pixels, time: float | None = None) -> dict[int, Track]:
         """The faces in the next frame: a one-frame track for each, by its number.
 
@@ -68,11 +66,25 @@ class FaceTracker:
         for mesh in doubtful:
             if all(mesh.region.distance(other.region) > CROWDED for other in detected):
                 _admit(mesh, meshes)
-        rows = {mesh: _measure(mesh, frame.time) for mesh in meshes}
+        rows = {mesh: measure(frame.time, mesh.landmarks, mesh.patch, mesh.in_patch) for mesh in meshes}
         self._followed = self._identify(meshes, numbers, rows)
         if len(meshes) >= len(self._remembered):
             self._search.recover()
         return {number: self._judge(number, rows[mesh], frame) for number, mesh in self._followed.items()}
+
+    @property
+    def meshes(self) -> dict[int, Mesh]:
+        """The last frame's, by the face's number."""
+        return self._followed
+
+    def is_settled(self) -> bool:
+        """Whether some face is followed, and none is about to be found covered or bare."""
+        watches = (self._watches[number] for number in self._followed.keys() & self._watches.keys())
+        return bool(self._followed) and all(watch.is_settled(self._time) for watch in watches)
+
+    def expects_a_face(self) -> bool:
+        """Whether a face that was lost may soon be back."""
+        return self._search.expects_a_face(self._time)
 
     def in_hindsight(self, number: int, row: Track) -> Track:
         """A row that `step` gave, less any part that was later found to have been covered from the start."""
@@ -193,10 +205,11 @@ def _merit(mesh: Mesh) -> float:
     return mesh.presence * mesh.region.side
 
 
-def _measure(mesh: Mesh, time: float) -> Track:
-    pose = np.array([head_pose(mesh.landmarks)], np.float32)
-    crop = aligned_crop(mesh.patch, mesh.in_patch)
-    return Track("mesh", np.array([time]), _VISIBLE, mesh.landmarks[None], pose, crop[None], _NO_UNITS)
+def measure(time: float, landmarks: Floats, patch: Patch, in_patch: Floats, seen: Bools = _VISIBLE) -> Track:
+    """A one-frame track, given a mesh in the picture's pixels and in those of a patch around it."""
+    pose = np.array([head_pose(landmarks)], np.float32)
+    crop = aligned_crop(patch.grey, in_patch)
+    return Track("mesh", np.array([time]), seen, landmarks[None], pose, crop[None], _NO_UNITS)
 
 
 def _is_in_picture(mesh: Mesh, frame: Frame) -> bool:

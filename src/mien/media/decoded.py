@@ -43,9 +43,16 @@ class DecodedFrame(Frame):
     def _to_rgb(self, patches: list[Pixels]) -> Pixels:
         if len(patches) == 1:
             return patches[0]
-        picture = self._picture
-        full_range = picture.color_range == FULL_RANGE or picture.format.name.startswith("yuvj")
-        return cast(Pixels, cv2.transform(cv2.merge(patches), _yuv_to_rgb(picture.colorspace, full_range)))
+        to_rgb = _yuv_to_rgb(self._picture.colorspace, self._has_full_range())
+        return cast(Pixels, cv2.transform(cv2.merge(patches), to_rgb))
+
+    def _to_grey(self, first: Pixels) -> Pixels:
+        if len(self._planes) == 1 or self._has_full_range():
+            return super()._to_grey(first)
+        return cast(Pixels, cv2.addWeighted(first, 255 / 219, first, 0, -16 * 255 / 219))
+
+    def _has_full_range(self) -> bool:
+        return self._picture.color_range == FULL_RANGE or self._picture.format.name.startswith("yuvj")
 
 
 def display_turn(picture: av.VideoFrame) -> Floats:

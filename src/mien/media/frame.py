@@ -55,18 +55,17 @@ class Frame(ABC):
 
     def warp(self, to_picture: Floats, width: int, height: int) -> Pixels:
         """An antialiased RGB patch, (height, width, 3), given the map from the patch to the picture."""
-        to_stored = self._to_stored @ to_picture
-        return self._to_rgb(
-            [self._eight_bit(_sample(plane, to_stored, width, height)) for plane in self._planes]
-        )
+        return self.cut(to_picture, width, height).rgb
+
+    def cut(self, to_picture: Floats, width: int, height: int) -> "Patch":
+        """As `warp`, in grey too. In most video, grey alone takes a third of the work."""
+        return Patch(self, self._to_stored @ to_picture, width, height)
 
     def glimpse(self, side: int) -> Pixels:
         """The whole picture in grey on a coarse square grid, at a cost that does not grow with its size."""
         to_stored = self._to_stored @ np.diag([self.width / side / 2, self.height / side / 2, 1])
         patch = _shrink(_sample(self._planes[0], to_stored, 2 * side, 2 * side, smooth=False), 2, 2)
-        if patch.ndim == 2:
-            return self._eight_bit(patch)
-        return cast(Pixels, cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY))
+        return _grey(self._eight_bit(patch))
 
     def _eight_bit(self, patch: Pixels) -> Pixels:
         if self._bits == 8:
@@ -84,6 +83,28 @@ class Frame(ABC):
     def _to_rgb(self, patches: list[Pixels]) -> Pixels:
         (patch,) = patches
         return patch if patch.ndim == 3 else cast(Pixels, cv2.cvtColor(patch, cv2.COLOR_GRAY2RGB))
+
+    def _to_grey(self, first: Pixels) -> Pixels:
+        return _grey(first)
+
+
+class Patch:
+    """A part of a frame, which is sampled and converted only as far as it is asked for."""
+
+    def __init__(self, frame: Frame, to_stored: Floats, width: int, height: int) -> None:
+        self._frame, self._place = frame, (to_stored, width, height)
+        self._first = self._sampled(frame._planes[0])
+
+    @property
+    def grey(self) -> Pixels:
+        return self._frame._to_grey(self._first)
+
+    @cached_property
+    def rgb(self) -> Pixels:
+        return self._frame._to_rgb([self._first, *map(self._sampled, self._frame._planes[1:])])
+
+    def _sampled(self, plane: Pixels) -> Pixels:
+        return self._frame._eight_bit(_sample(plane, *self._place))
 
 
 class ArrayFrame(Frame):
@@ -115,6 +136,10 @@ class BlankFrame(Frame):
 
     def _read_planes(self) -> list[Pixels]:
         return [np.zeros((1, 1), np.uint8)]
+
+
+def _grey(patch: Pixels) -> Pixels:
+    return patch if patch.ndim == 2 else cast(Pixels, cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY))
 
 
 def _sample(plane: Pixels, to_stored: Floats, width: int, height: int, smooth: bool = True) -> Pixels:
