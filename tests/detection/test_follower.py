@@ -155,3 +155,12 @@ def test_a_follower_holds_no_more_after_ten_minutes_than_after_two(detector):
             time in (120, 600)
         )
     assert sizes[1] <= sizes[0]
+
+
+def test_a_smile_is_heard_after_a_long_hint_of_one(detector):
+    times = np.arange(0, 42, 1 / 15)
+    measures = face(detector, times, [("smile", 39, 41)])
+    hint = detector.actions[1].edge * detector.actions[1].tuning.ceiling + 0.15
+    measures += np.interp(times, [30, 31, 39, 39.1], [0, hint, hint, 0])[:, None] * change(detector, "smile")
+    started, ended = follow(detector, times, measures)
+    assert len(started) == 1 and started[0].end < 39.3 and ended[0].end == pytest.approx(41, abs=0.2)

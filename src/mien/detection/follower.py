@@ -73,7 +73,7 @@ class Follower:
         for watch in self._watches:
             watch.look(self._recent, frames)
         ended += [self._end(watch) for watch in list(self._under_way) if not self._carry_on(watch)]
-        stirred = [watch for watch in self._shown if watch not in self._under_way and watch.may_start]
+        stirred = [watch for watch in self._shown if watch not in self._under_way and watch.is_stirring]
         return ended, list(filter(None, map(self._start, stirred)))
 
     def finish(self) -> list[Event]:
@@ -92,10 +92,15 @@ class Follower:
     def _start(self, watch: Watch) -> Event | None:
         action, newest = watch.action, slice(-1, None)
         hill = action.events(watch.hills().take(newest))
-        # A hill that reaches back into the last event, or beyond the recent frames, has had its chance.
-        is_new = hill.starts > max(self._ended_at[watch], self._now - RECENT_SECONDS)
-        hill = hill.take(is_new & (hill.ends > self._now - watch.delay - GAP_SECONDS))
         if not len(hill.starts):
+            return None
+        first, last, strength = (values.item() for values in hill)
+        if first <= self._ended_at[watch]:
+            self._ended_at[watch] = max(self._ended_at[watch], min(last, self._now))  # It is the last event.
+            return None
+        # Rest is learned anew now and then, which can lift a face that has not moved, or an old hill.
+        has_moved = first > self._now - RECENT_SECONDS or watch.rise > action.edge * action.threshold
+        if not has_moved or last < self._now - watch.delay - GAP_SECONDS:
             return None
         traces = [
             Trace(one.scores, one.hills() if one.action.label in action.rivals else NO_HILLS, one.standard)
@@ -104,7 +109,6 @@ class Follower:
         if not len(self._detector.contested(action, hill, self._recent, traces).starts):
             return None
         start = np.clip(watch.hills_as_marked().starts[-1], self._ended_at[watch], self._now)
-        first, last, strength = (values.item() for values in hill)
         self._under_way[watch] = _UnderWay(start, first, min(last, self._now), strength)
         return self._event(watch, start, self._now, strength)
 
@@ -114,11 +118,10 @@ class Follower:
         # Dropped frames cut a hill in two, and the second part begins with the very next frame.
         following = times[min(int(np.searchsorted(times, event.last, "right")), len(times) - 1)]
         own = hills.take((hills.starts <= following) & (hills.ends > event.first))
-        if len(own.starts):
-            strength = max(event.strength, own.strengths.max())
-            self._under_way[watch] = event = event._replace(
-                last=min(own.ends[-1], self._now), strength=strength
-            )
+        # A faint hill can pass for the foot of the one before, until it grows.
+        last = own.ends[-1] if len(own.ends) else self._now if watch.is_stirring else event.last
+        event = event._replace(last=min(last, self._now), strength=own.strengths.max(initial=event.strength))
+        self._under_way[watch] = event
         return bool(event.last >= self._now - max(watch.delay, GAP_SECONDS * np.isnan(watch.scores[-1])))
 
     def _end(self, watch: Watch) -> Event:

@@ -79,12 +79,17 @@ class Watch:
             np.fmax(newest, self._held, out=newest)
 
     @property
-    def may_start(self) -> bool:
+    def is_stirring(self) -> bool:
         """Whether the newest scores are worth cutting into hills. A brief action must be seen to pass."""
         seconds = self.action.seconds if self.action.is_brief else self.delay
         peak = np.fmax.reduce(self.scores[_showing_at(self._recent, self._recent.times[-1] - seconds) :])
         is_passing = not self.action.is_brief or self.scores[-1] <= SURE_SHARE * peak
         return bool(peak >= STIRRING * self.action.threshold and is_passing)
+
+    @property
+    def rise(self) -> float:
+        """How far the newest score is above the lowest."""
+        return float(self.scores[-1] - np.fmin.reduce(self.scores))
 
     def hills(self) -> Hills:
         """One that is under way is at least as strong as the pose that the face keeps."""
