@@ -164,3 +164,14 @@ def test_a_smile_is_heard_after_a_long_hint_of_one(detector):
     measures += np.interp(times, [30, 31, 39, 39.1], [0, hint, hint, 0])[:, None] * change(detector, "smile")
     started, ended = follow(detector, times, measures)
     assert len(started) == 1 and started[0].end < 39.3 and ended[0].end == pytest.approx(41, abs=0.2)
+
+
+def test_a_pose_that_is_like_a_none_waits_until_it_has_lasted(detector):
+    times = np.arange(0, 9, 1 / 30)
+    measures = face(detector, times, [("smile", 2, 2.4), ("smile", 5, 8)])
+    frames = Frames(times, measures, np.zeros(len(times), bool))
+    true = detector.outlines(frames, np.array([5.0]), np.array([8.0]))
+    assert len(follow(detector, times, measures)[1]) == 2
+    smile = replace(detector.actions[1], refused=-0.2 * true)
+    taught = replace(detector, actions=[smile], marked=MarkedSpans(["smile"], [""], 2.5 * true))
+    assert_spans(follow(taught, times, measures)[1], [("smile", 5, 8)])

@@ -6,6 +6,7 @@ so the actions take turns to learn them again from a longer past.
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from mien.detection.action import LASTING_SECONDS
 from mien.detection.detector import Detector, Frames, Trace
 from mien.detection.watch import NO_HILLS, Watch, followed_by, since, with_stills
-from mien.signals.clock import GAP_SECONDS
+from mien.signals.clock import GAP_SECONDS, STILL_SECONDS
 from mien.support.arrays import Floats
 
 MEMORY_SECONDS, RECENT_SECONDS = 90.0, LASTING_SECONDS + 2
@@ -106,7 +107,10 @@ class Follower:
             Trace(one.scores, one.hills() if one.action.label in action.rivals else NO_HILLS, one.standard)
             for one in self._watches
         ]
-        if not len(self._detector.contested(action, hill, self._recent, traces).starts):
+        # A pose that is more like a (none) than like a mark must wait, until its length tells them apart.
+        is_young = not action.is_brief and last - first < min(action.seconds, STILL_SECONDS) / 2
+        wary = replace(action, tuning=replace(action.tuning, veto=1)) if is_young else action
+        if not len(self._detector.contested(wary, hill, self._recent, traces).starts):
             return None
         start = np.clip(watch.hills_as_marked().starts[-1], self._ended_at[watch], self._now)
         self._under_way[watch] = _UnderWay(start, first, min(last, self._now), strength)
