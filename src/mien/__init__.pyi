@@ -1,5 +1,6 @@
 from .annotations.events import write_events as write_events
 from .annotations.summary import summarise as summarise
+from .detection.enrolment import check_enrolment as check_enrolment, enrol as enrol
 from .detection.measuring import measure as measure, prepare as prepare
 from .errors import Cancelled as Cancelled, ClipError as ClipError, MienError as MienError
 from .estimators import (
