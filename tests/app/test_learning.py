@@ -7,6 +7,7 @@ import shutil
 import pandas as pd
 import pytest
 from actors import perform
+from PIL import Image
 
 import mien
 from mien.annotations import Mark, read_marks
@@ -221,3 +222,17 @@ def test_a_coding_from_elsewhere_finds_its_recordings_and_never_anothers(connect
     assert saved("path", "label", "start") == [("p1/a.csv", "sneer", 2)]
     client.edit("undo")
     assert saved() == []
+
+
+def test_what_was_assumed_in_reading_is_shown_and_marks_keep_to_one_kind(connect, folder):
+    (folder / "frames").mkdir()
+    for number in range(3):
+        Image.new("RGB", (64, 64)).save(folder / "frames" / f"{number}.png")
+    client = connect(folder)
+    assert "no times" in client.settled()["recordings"][1]["warning"]
+    client.edit("set_reading", mirror=False, fps=1)
+    frames = client.settled()["recordings"][1]
+    assert (frames["duration"], frames["warning"], frames["problem"]) == (3, "", "No face was seen in it.")
+    client.mark("sneer", 2, 3)
+    changes = [[None, client.row("sneer", 0, 1, "frames")]]
+    assert "one kind" in client.send("change_marks", name="Mark", changes=changes).text

@@ -220,7 +220,7 @@ def test_an_empty_folder_fills_and_people_and_codings_are_brought_in(page, serve
         (tmp_path / name).mkdir()
         perform(tmp_path / name / "video.csv", 8, [("sneer", 2, 3)])
         shutil.move(tmp_path / name, folder)
-    page.get_by_role("row", name="002").get_by_role("button", name="Name face 1").click()
+    page.get_by_role("row", name="002").get_by_role("button", name="Name 1 face").click()
     page.get_by_role("dialog").get_by_label("Face 1").fill("<i>Ann")
     press(page, "Enter")
     expect(page.get_by_role("row", name="002")).to_contain_text("<i>Ann")

@@ -1,6 +1,6 @@
 """What the page may ask to have changed. Each function makes an `Edit` of the latest contents."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from mien.app.history import Edit, changes_from_json
 from mien.app.rows import Change, Json, Row, checked_name
 from mien.errors import MienError
 from mien.inputs import InputReader
+from mien.media.files import is_table
 
 
 def setting(contents: Contents, values: Json) -> dict[str, tuple[Any, Any]]:
@@ -18,9 +19,10 @@ def setting(contents: Contents, values: Json) -> dict[str, tuple[Any, Any]]:
 
 def change_marks(contents: Contents, name: str, changes: list[list[Json | None]]) -> Edit:
     pairs = [(before, after and completed(contents, after)) for before, after in changes_from_json(changes)]
-    for _, after in pairs:
-        if after:
-            _require_recording(contents, after.path)
+    new = [after for _, after in pairs if after]
+    for row in new:
+        _require_recording(contents, row.path)
+    require_one_kind(contents, new)
     # An action keeps its lane when its last mark goes.
     emptied = [old.label for old, _ in pairs if old and not is_reserved(old.label)]
     return Edit(str(name), pairs, setting(contents, _own_actions(contents, emptied)))
@@ -32,6 +34,16 @@ def completed(contents: Contents, row: Row) -> Row:
     person = None if isinstance(row.face, str) else people.get(row.face or 1)
     label = row.label if row.label in contents.actions else contents.spelling(checked_name(row.label))
     return replace(row, label=label, person=row.person or person)
+
+
+def require_one_kind(contents: Contents, new: Sequence[Row]) -> None:
+    """Refuse marks that would leave a manifest which `fit` cannot take."""
+    kinds = {is_table(row.path): row.path for row in (*contents.rows[:1], *new)}
+    if len(kinds) > 1:
+        raise MienError(
+            f"{kinds[True]} is a table and {kinds[False]} is not, and one model cannot learn from both. "
+            "Mark one kind only."
+        )
 
 
 def _require_recording(contents: Contents, name: str) -> None:

@@ -1,8 +1,10 @@
 """What mien found in a recording, and what is left of that once a person has had their say."""
 
+import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +36,15 @@ class Finding:
     problem: str | None
     made_from: object
     boxes: dict[int, Floats] = field(default_factory=dict)
+    warning: str = ""
     is_thinned: bool = False
     serial: int = field(default_factory=moment)
 
     @classmethod
-    def of(cls, name: str, path: Path, scan: Scan | str, made_from: object) -> "Finding":
-        """From a scan, or the reason why there is none."""
+    def of(
+        cls, name: str, path: Path, scan: Scan | str, notes: Mapping[str, int], made_from: object
+    ) -> "Finding":
+        """From a scan, or the reason why there is none, and what was noted as it was read."""
         if isinstance(scan, str):
             return cls(Recording(path, name, math.nan, (1,), status="unreadable"), None, scan, made_from)
         faces = () if scan.frames is None else scan.frames.groupby("face")
@@ -47,7 +52,15 @@ class Finding:
         problem = " ".join(map(str, scan.failures)) or None
         if not problem and not (scan.frames is not None and scan.frames["visible"].any()):
             problem = "No face was seen in it."
-        return cls(replace(scan.recordings[0], given=name), scan, problem, made_from, boxes)
+        own = [
+            text for text, level in notes.items() if level == logging.WARNING and text.startswith(f"{path}: ")
+        ]
+        warning = " ".join(text.removeprefix(f"{path}: ") for text in own)
+        return cls(replace(scan.recordings[0], given=name), scan, problem, made_from, boxes, warning)
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        return _as_events(self.scan.events.assign(path=self.recording.given) if self.scan else None)
 
     def thinned(self) -> "Finding":
         """Without what only an open recording needs."""
@@ -69,6 +82,10 @@ class Finding:
         return max(self.boxes, key=claim)
 
 
+def _as_events(rows: Any) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=COLUMNS).astype(EVENT_TYPES)
+
+
 def marks_table(rows: Sequence[Row], finding: Finding | None) -> pd.DataFrame:
     """A recording's marks as events, each with a face's number, a start and an end."""
     duration = np.nan_to_num(finding.recording.duration) if finding else 0.0
@@ -78,28 +95,29 @@ def marks_table(rows: Sequence[Row], finding: Finding | None) -> pd.DataFrame:
         (row.path, faces[row.face], row.label, row.start or 0, row.end, np.nan, None, row.action)
         for row in rows
     ]
-    table = pd.DataFrame(cells, columns=COLUMNS).astype(EVENT_TYPES)
+    table = _as_events(cells)
     return table.assign(end=table["end"].fillna(table["start"].clip(lower=duration)))
 
 
 def found_events(name: str, contents: Contents, finding: Finding | None) -> pd.DataFrame:
     """The model's events and ``(missing)`` time, with an opened scan's events in place of its own."""
-    table = finding.scan.events if finding and finding.scan else pd.DataFrame()
-    table = table.reindex(columns=COLUMNS).assign(path=name).astype(EVENT_TYPES)
+    table = finding.events if finding else _as_events(None)
     if scanned := contents.scanned.get(name):
-        theirs = pd.DataFrame(scanned).reindex(columns=COLUMNS).astype(EVENT_TYPES)
+        theirs = _as_events(scanned)
         table = pd.concat([table[~table["label"].isin(contents.scanned_actions)], theirs], ignore_index=True)
     return table[table["label"].isin([*contents.actions, MISSING])]
 
 
-def undecided(found: pd.DataFrame, marks: pd.DataFrame, contents: Contents) -> pd.DataFrame:
+def undecided(found: pd.DataFrame, name: str, contents: Contents, finding: Finding | None) -> pd.DataFrame:
     """The events of one recording of which no mark speaks.
 
     A mark of an action, or a rejection of it, settles every event of it that it touches. A ``(none)`` that
     names no action settles those of much the same span. ``(coded)`` and ``(rest)`` time settles only the
     actions that are being coded, so coding smiles deletes no blink.
     """
-    is_open = np.ones(len(found), bool)
+    if not contents.rows_of[name]:
+        return found
+    is_open, marks = np.ones(len(found), bool), marks_table(contents.rows_of[name], finding)
     times, marked = (table[["start", "end"]].to_numpy(float) for table in (found, marks))
     faces, labels, rejected = (marks[name].to_numpy(object) for name in ("face", "label", "action"))
     lanes: dict[Any, Any] = found.groupby(["face", "label"]).indices
@@ -140,7 +158,7 @@ def final_events(name: str, contents: Contents, finding: Finding) -> pd.DataFram
     marks = marks_table(contents.rows_of[name], finding)
     theirs = _joined(marks[~marks["label"].isin(RESERVED)]).assign(action=None, confirmed=True)
     hidden = marks[marks["label"] == MISSING].assign(confirmed=False)
-    events = pd.concat([theirs, hidden, undecided(found, marks, contents)], ignore_index=True)
+    events = pd.concat([theirs, hidden, undecided(found, name, contents, finding)], ignore_index=True)
     return events.sort_values(["face", "start", "label"])
 
 

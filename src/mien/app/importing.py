@@ -14,7 +14,7 @@ from mien.annotations.boris.read import OWN_PROJECT
 from mien.annotations.manifest import column_name
 from mien.annotations.marks import exists, fold
 from mien.app.contents import Contents, person_key
-from mien.app.edits import completed, setting
+from mien.app.edits import completed, require_one_kind, setting
 from mien.app.history import Edit
 from mien.app.rows import Json, Row, read_rows
 from mien.app.study import Study
@@ -122,6 +122,7 @@ def bring_in(
             f" Its recordings, such as {coding.absent[0]}, are not in this folder." if coding.absent else ""
         )
         raise MienError(f"{coding.name}: has nothing to bring in.{gone}")
+    require_one_kind(contents, marks)
     values: Json = {person_key(row.path, _face(row)): row.person for row in found if row.person}
     if found:
         events = [

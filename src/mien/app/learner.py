@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
+from pathlib import Path
 
 import mien
+from mien.annotations.marks import exists
 from mien.app.contents import Contents
 from mien.app.findings import Finding
 from mien.app.quality import Quality
@@ -12,11 +15,14 @@ from mien.app.study import Study
 from mien.app.teaching import Lesson, teach, untaught
 from mien.app.worker import Job, Worker
 from mien.detection.measuring import prepare
+from mien.detection.tables import Scan
 from mien.errors import MienError
+from mien.support.messages import taken_notes
 
 # One rate for every model, so that no new action makes a recording be read again.
 RATE = 30
-READ_TOGETHER = 8
+# Small files are read several at a time, to keep every core busy.
+READ_TOGETHER, BYTES_TOGETHER = 16, 30e6
 # The recordings opened last, whose scores are kept for every frame.
 OPEN_KEPT = 3
 
@@ -102,13 +108,15 @@ class Learner:
         return contents.listing.recordings.get(name), *contents.reading.values()
 
     def _ingredients(self, name: str, contents: Contents) -> object:
-        return self.taught, self._source(name, contents), contents.context_of(name)
+        return self.taught.serial, self._source(name, contents), contents.context_of(name)
 
     def _next_read(self) -> Job | None:
         contents = self._study.contents
         unread = [name for name in contents.rows_of if not self.is_read(name, contents)]
         is_open = [name for name in self._open if name in unread]
         names = is_open[:1] or sorted(unread, key=lambda name: not contents.rows_of[name])[:READ_TOGETHER]
+        sizes = accumulate(contents.listing.recordings.get(name, (0, 0))[0] for name in names)
+        names = names[: max(1, sum(size < BYTES_TOGETHER for size in sizes))]
         self.reading = names
         return partial(self._read_now, names, contents) if names else None
 
@@ -124,7 +132,7 @@ class Learner:
             marks = {
                 row.as_mark(contents.folder): contents.listing.recordings.get(name)
                 for name, rows in contents.rows_of.items()
-                if rows and self.is_read(name, contents) and contents.path(name).exists()
+                if rows and self.is_read(name, contents) and exists(contents.path(name))
                 for row in rows
             }
             self._lessons = now, (lesson := Lesson(contents.built_in_used, contents.reading, marks))
@@ -161,17 +169,16 @@ class Learner:
         # With no action at all, the faces and the length are still wanted.
         model = self.taught.model if self.taught.model.actions else mien.builtin()
         inputs = [mark for name in names for mark in contents.inputs(name)]
-        scans, cause = {}, "It has no frames."
-        try:
-            for scan in model.scan_each(inputs, RATE, with_frames=True, **contents.reading):
-                scans[scan.recordings[0].path] = scan
-        except MienError as error:
-            cause = str(error)
+        scans: dict[Path, Scan | str] = dict.fromkeys(map(contents.path, names), "It has no frames.")
+        with taken_notes() as notes:
+            try:
+                for scan in model.scan_each(inputs, RATE, with_frames=True, **contents.reading):
+                    scans[scan.recordings[0].path] = scan
+            except MienError as error:
+                scans = dict.fromkeys(scans, str(error))
+        paths = {name: contents.path(name) for name in names}
         found = {
-            name: Finding.of(
-                name, contents.path(name), scans.get(contents.path(name)) or cause, made_from[name]
-            )
-            for name in names
+            name: Finding.of(name, path, scans[path], notes, made_from[name]) for name, path in paths.items()
         }
         self.findings = {
             name: one if name in self._open else one.thinned()

@@ -25,7 +25,8 @@ Json = dict[str, Any]
 MAX_NAME = 200
 _COLUMNS = (*COLUMNS, "action")
 # An empty column's name says which edit the file was written after. Spreadsheets keep it.
-_STAMP = re.compile(r"mien edit (\d{1,9})")
+_STAMP = re.compile(r"mien.edit.(\d{1,9})", re.IGNORECASE)
+_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class Row:
         notes = tuple((str(name), str(cell)) for name, cell in dict(data.get("notes") or {}).items())
         if not all(isinstance(text, str) for text in (data["path"], label, person or "", action or "")):
             raise MienError("A mark's path, label and person must be text.")
+        if _NOT_TEXT.search(data["path"]):
+            raise MienError(f"{data['path']}: its name is not UTF-8, so no manifest can hold it. Rename it.")
         if (start is None) != (end is None) or {column_name(name) for name, _ in notes} & {*_COLUMNS}:
             raise MienError("A mark needs both a start and an end, or neither, and each cell once.")
         return cls(
@@ -158,4 +161,4 @@ def manifest_bytes(rows: Sequence[Row], edit: int) -> bytes:
     csv.writer(text, lineterminator="\n").writerows(
         [guard(cell) if isinstance(cell, str) else cell for cell in line] for line in lines
     )
-    return text.getvalue().encode(errors="surrogateescape")
+    return text.getvalue().encode()

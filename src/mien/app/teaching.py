@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mien.annotations import Mark
-from mien.app.contents import Reading
+from mien.app.contents import Reading, moment
 from mien.errors import MienError
 from mien.examples.corrections import same_spans
 from mien.examples.excerpts import is_example
@@ -30,6 +30,7 @@ class Taught:
     model: Model
     left_out: frozenset[Mark] = frozenset()
     problems: Sequence[str] = field(default_factory=list)
+    serial: int = field(default_factory=moment)
 
 
 def untaught(built_in: Sequence[str], reading: Reading) -> Taught:

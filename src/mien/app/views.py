@@ -69,6 +69,7 @@ def _recording(key: str, name: str, contents: Contents, learner: Learner) -> Jso
         "faces": finding.recording.faces if finding and is_known else [],
         "duration": finding.recording.duration if finding and is_known else None,
         "problem": _plain(finding.problem, contents) if finding and finding.problem else None,
+        "warning": _plain(finding.warning, contents) if finding else "",
         "progress": round(learner.reader.progress, 2) if name in learner.reading else None,
         "isRead": learner.is_read(name, contents),
         "isCurrent": learner.is_current(name, contents),
@@ -78,7 +79,8 @@ def _recording(key: str, name: str, contents: Contents, learner: Learner) -> Jso
 
 
 def _plain(message: str, contents: Contents) -> str:
-    """Without the folder's path, which the page shows once."""
+    """Without the folder's path, which the page shows once, and with the page's name for an option."""
+    message = message.replace("with --fps", "under “How recordings are read”")
     return message.replace(str(contents.folder / "_")[:-1], "")
 
 
@@ -86,7 +88,7 @@ def timeline(name: str, contents: Contents, finding: Finding | None) -> Json:
     """A recording's marks, each with its place on the timeline, and the events that await an answer."""
     rows = contents.rows_of[name]
     marks = marks_table(rows, finding)
-    found = undecided(found_events(name, contents, finding), marks, contents)
+    found = undecided(found_events(name, contents, finding), name, contents, finding)
     places = records(marks[["path", "face", "label", "start", "end", "action"]])
     return {
         "revision": contents.revision,
@@ -103,7 +105,7 @@ def queue(contents: Contents, learner: Learner, action: str | None, is_every: bo
     else:
         tables = _suggested(learner, findings, SUGGESTIONS + skipped)
     left = [
-        undecided(own, marks_table(contents.rows_of[name], findings.get(name)), contents).assign(path=name)
+        undecided(own, name, contents, findings.get(name))
         for name, table in tables.items()
         if len(own := table[table["label"].isin([action] if action else contents.actions)])
     ]
@@ -127,7 +129,7 @@ def _suggested(learner: Learner, findings: dict[str, Finding], count: int) -> di
         return {}
     names = {scan.recordings[0].given: name for name, scan in scans.items()}
     table = model.suggest(list(scans.values()), count)
-    return {names[str(given)]: own for given, own in table.groupby("path")}
+    return {str(name): own for name, own in table.assign(path=table["path"].map(names)).groupby("path")}
 
 
 def summary(result: ScanResult, by: Any) -> Json:

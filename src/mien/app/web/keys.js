@@ -75,7 +75,7 @@ export function listenForKeys(bindingsNow) {
     },
     true,
   );
-  addEventListener("click", () => isPointing && release("button, a"));
+  addEventListener("click", () => isPointing && release("button, a"), true);
   addEventListener("change", () => isPointing && release("select, [type=checkbox]"));
 }
 

@@ -9,7 +9,7 @@ import { get, whenChanged } from "./server.js";
 /** @import { Item, Row } from "./types.js" */
 /** @typedef {Item & {box: Box | null}} Question */
 
-const REST_SECONDS = 0.4;
+const REST_SHARE = 2;
 
 /** @extends {Emitter<{change: null}>} */
 export class Queue extends Emitter {
@@ -39,7 +39,7 @@ export class Queue extends Emitter {
       this.#served = await get("queue", { action, every: isEvery ? 1 : "", skipped: this.skipped.length });
       this.isLoaded = true;
       this.#show(this.current);
-    }, REST_SECONDS);
+    }, REST_SHARE);
   }
 
   get #waiting() {

@@ -94,8 +94,9 @@ export function pause(seconds) {
  * A function that runs `work` if its key has changed: never twice at once, and with a rest between.
  * What fails is tried again at the next call. A lost server is reported once, by the store.
  * @param {() => Promise<unknown>} work
+ * @param {number} restShare Of the time that the work took. It leaves the server time to learn.
  */
-export function whenChanged(work, restSeconds = 0) {
+export function whenChanged(work, restShare = 0) {
   let [wanted, done, isRunning] = ["", "", false];
   return async (/** @type {unknown[]} */ ...key) => {
     wanted = JSON.stringify(key);
@@ -104,9 +105,10 @@ export function whenChanged(work, restSeconds = 0) {
     try {
       while (done !== wanted) {
         const doing = wanted;
+        const began = performance.now();
         await work();
         done = doing;
-        await pause(restSeconds);
+        await pause((restShare * (performance.now() - began)) / 1000);
       }
     } catch (error) {
       if (!(error instanceof ServerError)) throw error;

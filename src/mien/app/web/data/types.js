@@ -9,6 +9,7 @@
  * @property {number[]} faces Empty until it has been read.
  * @property {number | null} duration
  * @property {string | null} problem
+ * @property {string} warning What was assumed in reading it.
  * @property {number | null} progress From 0 to 1, while it is being read.
  * @property {boolean} isRead
  * @property {boolean} isCurrent Whether its events are the latest model's.

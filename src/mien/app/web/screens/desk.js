@@ -28,6 +28,7 @@ export class Desk extends Emitter {
   duration = 0;
   /** @type {Action[]} */
   #actions = [];
+  #isDrawDue = false;
   #store;
   #inTurn;
 
@@ -74,8 +75,12 @@ export class Desk extends Emitter {
     if (JSON.stringify([actions, recording]) === JSON.stringify([this.#actions, this.recording])) return;
     const has = (/** @type {Action[]} */ all) => all.some(({ name }) => name === this.lane.label);
     if (has(this.#actions) && !has(actions)) this.lane = { ...this.lane, label: this.#usualLabel };
+    const looks = () =>
+      JSON.stringify([this.#actions.map(({ name }) => name), this.recording.faces, this.recording.people]);
+    const before = looks();
     [this.#actions, this.recording] = [actions, recording];
-    this.draw();
+    if (looks() === before) this.#tell();
+    else this.draw();
   }
 
   close() {
@@ -83,12 +88,22 @@ export class Desk extends Emitter {
     for (const part of [this.player, this.timeline]) part.destroy();
   }
 
+  /** Once, however many things change together. */
   draw() {
-    const items = this.#items();
-    this.lanes = lanesOf(this.recording, this.#actions, items, this.overlays.signals, this.overlays.curves());
-    this.timeline.setData({ duration: this.duration, lanes: this.lanes });
-    this.timeline.select(this.selected && spanOf(this.selected).id);
-    this.timeline.setLane(laneId(this.lane.face, this.lane.label));
+    if (this.#isDrawDue) return;
+    this.#isDrawDue = true;
+    queueMicrotask(() => {
+      this.#isDrawDue = false;
+      this.#checkSelection();
+      this.lanes = lanesOf(this, this.#actions);
+      this.timeline.setData({ duration: this.duration, lanes: this.lanes });
+      this.timeline.select(this.selected && spanOf(this.selected).id);
+      this.timeline.setLane(laneId(this.lane.face, this.lane.label));
+      this.#tell();
+    });
+  }
+
+  #tell() {
     this.overlays.update();
     this.emit("change", null);
   }
@@ -109,6 +124,11 @@ export class Desk extends Emitter {
     const open = this.lanes.filter(({ locked }) => !locked);
     const lane = open[open.findIndex(({ id }) => id === laneId(this.lane.face, this.lane.label)) + direction];
     if (lane) this.chooseLane(lane);
+  }
+
+  nextFace() {
+    const { faces } = this.recording;
+    this.chooseLane({ ...this.lane, face: faces[faces.indexOf(this.lane.face) + 1] ?? faces[0] ?? 1 });
   }
 
   /** @param {Item | null} item */
@@ -195,14 +215,11 @@ export class Desk extends Emitter {
     this.decide(make({ path: this.recording.name, face, label, ...times }, this.sheet.marks));
   }
 
-  /** A selected event stays as it is, whatever mien learns meanwhile. A selected mark may have gone. */
-  #items() {
-    const [{ marks, found }, held] = [this.sheet, this.selected];
+  /** A selected mark may have been undone, and a selected event answered in another tab. */
+  #checkSelection() {
+    const [{ marks }, held] = [this.sheet, this.selected];
     if (held?.row) this.selected = marks.find((mark) => spanOf(mark).id === spanOf(held).id) ?? null;
     else if (held && marks.some((mark) => meet(mark, held))) this.selected = null;
-    else if (held)
-      return [...found.filter((event) => event.label !== held.label || !meet(event, held)), held, ...marks];
-    return [...found, ...marks];
   }
 
   #drawDraft() {

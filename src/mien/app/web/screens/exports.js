@@ -14,7 +14,7 @@ const EXPORTS = [
   { name: "BORIS", about: "One project", given: { kind: "boris" } },
   { name: "Model", about: "For mien scan. It holds faces.", given: { kind: "model" } },
 ];
-const [RETRY_SECONDS, MOST_LINKS] = [0.3, 5];
+const [RETRY_SECONDS, MOST_LINKS] = [0.3, 3];
 
 /** @param {Store} store */
 export function exportPanel(store) {
@@ -78,5 +78,5 @@ function written(files) {
   if (!files.length) return ["No recording could be read, so there is no file."];
   return files.length > MOST_LINKS
     ? [`Wrote ${counted(files.length, "file")} to exports`]
-    : ["Wrote ", ...files.flatMap((file) => [link(file), " "])];
+    : files.map((file) => element("div", {}, "Wrote ", link(file)));
 }

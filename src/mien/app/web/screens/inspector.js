@@ -114,10 +114,12 @@ function secondsIn(text) {
  * @param {Store} store
  * @param {Desk} desk
  */
-function adviceInto(place, store, { lane: { label }, begun, recording }) {
+function adviceInto(place, store, { lane: { label }, begun, recording, duration }) {
   const action = store.state.actions.find(({ name }) => name === label);
+  const isUnread = !duration && !!recording.problem;
   const key = (/** @type {string} */ name) => element("kbd", {}, name);
-  fill(place, [label, begun, action, recording.isRead], () => {
+  fill(place, [label, begun, action, recording.isRead, isUnread], () => {
+    if (isUnread) return [element("h2", {}, "This cannot be marked"), note("Choose another recording.")];
     if (begun) {
       return [
         element("h2", {}, `Marking ${label} from ${clock(begun.start)}`),

@@ -1,16 +1,15 @@
 // The marking screen: the picture, the timeline, and the keys that work them.
 
-import { element } from "../../../viewer/web/format.js";
 import { legend } from "../../../viewer/web/timeline.js";
 import { transport } from "../../../viewer/web/transport.js";
-import { box, button, field, menu, setChoices } from "../controls.js";
-import { CODED, itemOf, REST, topicOf } from "../data/decisions.js";
+import { box } from "../controls.js";
+import { itemOf, topicOf } from "../data/decisions.js";
 import { footageOf, messageOf, post, whenChanged } from "../data/server.js";
 import { Desk } from "./desk.js";
-import { addAction, editActions, namePeople } from "./dialogs.js";
 import { inspector, verdicts } from "./inspector.js";
 import { edgeKeys, playingKeys } from "./playing.js";
 import { noRecordings } from "./recordings.js";
+import { goToRecording, newAction, toolPanel } from "./tools.js";
 
 /** @import { Store } from "../data/store.js" */
 /** @import { Bindings } from "../keys.js" */
@@ -96,89 +95,13 @@ async function open(
     desk.duration = duration;
     timeline.footage = footageOf(recording.id, duration);
     player.show(timeline.footage);
+    timeline.setData({ duration, lanes: desk.lanes });
     desk.draw();
     timeline.setView(start, end);
     player.seek(at);
   } catch (error) {
     player.show(null, desk.recording.problem ?? messageOf(error));
   }
-}
-
-/** @param {string | undefined} id */
-function goToRecording(id) {
-  if (id) location.hash = `#mark?recording=${id}`;
-}
-
-/**
- * @param {Store} store
- * @param {Desk} desk
- */
-function newAction(store, desk) {
-  addAction(store, (label) => desk.chooseLane({ ...desk.lane, label }));
-}
-
-/**
- * @param {Store} store
- * @param {Desk} desk
- */
-function toolPanel(store, desk) {
-  const recordings = menu(goToRecording);
-  const actions = menu((label) => desk.chooseLane({ ...desk.lane, label }));
-  const signals = menu((name) => desk.overlays.toggle(name));
-  const mark = button("Start a mark", () => desk.mark(), { key: "M", className: "primary" });
-  const people = button("People…", () => namePeople(store, desk.recording));
-  const problem = element("p", { className: "error" });
-  const more = box(
-    "bar wrap",
-    button("New action…", () => newAction(store, desk)),
-    button("Actions…", () => editActions(store)),
-    people,
-  );
-  const update = () => {
-    const { state } = store;
-    const { available, signals: shown } = desk.overlays;
-    setChoices(
-      recordings,
-      state.recordings.map(({ id, name }) => [id, name]),
-      desk.recording.id,
-    );
-    setChoices(
-      actions,
-      [
-        ...state.actions.map(({ name }, index) => [name, index < 9 ? `${name} (key ${index + 1})` : name]),
-        CODED,
-        REST,
-      ],
-      desk.lane.label,
-    );
-    setChoices(
-      signals,
-      [
-        ["", "Show a signal's curve…"],
-        ...available.map((name) => [name, shown.includes(name) ? `Hide ${name}` : name]),
-      ],
-      "",
-    );
-    recordings.title = desk.recording.name;
-    signals.disabled = !available.length;
-    people.disabled = !desk.recording.faces.length;
-    mark.disabled = !desk.duration;
-    mark.firstChild?.replaceWith(desk.begun ? "End the mark" : "Start a mark");
-    problem.textContent = desk.duration ? desk.recording.problem : "";
-  };
-  signals.ariaLabel = "Signals";
-  return {
-    element: box(
-      "panel stack scroll",
-      field("Recording", recordings),
-      problem,
-      field("Action", actions),
-      mark,
-      signals,
-      more,
-    ),
-    update,
-  };
 }
 
 /**
@@ -230,6 +153,7 @@ function keysOf(store, desk) {
         run: (index) => desk.next(2 * index - 1),
         repeats: true,
       },
+      { keys: ["F"], does: "The next face", run: () => desk.nextFace() },
       { keys: ["Esc"], does: "Give up the mark, or the selection", run: () => desk.cancel() },
       { keys: ["C"], does: "Create an action", run: () => newAction(store, desk) },
     ],

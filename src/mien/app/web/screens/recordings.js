@@ -68,9 +68,9 @@ export function recordingsScreen(store) {
 }
 
 /** @param {Recording} recording */
-function statusOf({ problem, progress, isRead, scanned }) {
+function statusOf({ problem, warning, progress, isRead, scanned }) {
   if (progress !== null) return progress;
-  return problem ?? (isRead && scanned ? "Ready" : "Waiting");
+  return problem ?? (isRead && scanned ? `Ready${warning && `: ${warning}`}` : "Waiting");
 }
 
 /**
@@ -81,7 +81,9 @@ function statusOf({ problem, progress, isRead, scanned }) {
 function cells(store, recording, neighbours) {
   const { id, name, duration, faces, people, marks, problem } = recording;
   const status = statusOf(recording);
-  const named = faces.map((face) => people[face] ?? `Name face ${face}…`).join(", ");
+  const named = Object.keys(people).length
+    ? faces.map((face) => people[face] ?? `face ${face}`).join(", ")
+    : `Name ${counted(faces.length, "face")}…`;
   const rename = button(named, () => namePeople(store, recording), {
     className: "link",
     title: "Name the people",
@@ -115,7 +117,7 @@ function sidePanels(store) {
     type: "number",
     min: 0,
     step: "any",
-    placeholder: "As each file says",
+    placeholder: "Not given",
     onchange,
   });
   const codings = box("stack tight codings scroll");
@@ -143,7 +145,8 @@ function sidePanels(store) {
     panel(
       "How recordings are read",
       element("label", { className: "bar" }, mirror, "Swap left and right, for selfie video"),
-      field("Frames a second, where there are no true times", fps),
+      field("Frames a second, of files that do not say", fps),
+      note("Set these before you mark: marks keep their seconds."),
     ),
   );
   let reading = "";

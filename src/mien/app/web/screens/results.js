@@ -30,7 +30,7 @@ const BY = [
   ["recording", "Recording"],
   ["person", "Person"],
 ];
-const REST_SECONDS = 0.5;
+const REST_SHARE = 2;
 
 /** @param {Store} store */
 export function resultsScreen(store) {
@@ -52,7 +52,7 @@ export function resultsScreen(store) {
     if (store.state.recordings.some(({ scanned }) => scanned))
       results = await get("summary", { by: by.value });
     draw();
-  }, REST_SECONDS);
+  }, REST_SHARE);
   const exports = exportPanel(store);
 
   function draw() {

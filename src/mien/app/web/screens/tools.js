@@ -1,0 +1,95 @@
+// The panel that chooses what is marked: the recording, the face and the action.
+
+import { element } from "../../../viewer/web/format.js";
+import { box, button, field, menu, setChoices } from "../controls.js";
+import { CODED, REST } from "../data/decisions.js";
+import { addAction, editActions, namePeople } from "./dialogs.js";
+import { faceName } from "./lanes.js";
+
+/** @import { Store } from "../data/store.js" */
+/** @import { Desk } from "./desk.js" */
+
+/** @param {string | undefined} id */
+export function goToRecording(id) {
+  if (id) location.hash = `#mark?recording=${id}`;
+}
+
+/**
+ * @param {Store} store
+ * @param {Desk} desk
+ */
+export function newAction(store, desk) {
+  addAction(store, (label) => desk.chooseLane({ ...desk.lane, label }));
+}
+
+/**
+ * @param {Store} store
+ * @param {Desk} desk
+ */
+export function toolPanel(store, desk) {
+  const recordings = menu(goToRecording);
+  const actions = menu((label) => desk.chooseLane({ ...desk.lane, label }));
+  const faces = menu((face) => desk.chooseLane({ ...desk.lane, face: Number(face) }));
+  const whose = field("Face", faces);
+  const signals = menu((name) => desk.overlays.toggle(name));
+  const mark = button("Start a mark", () => desk.mark(), { key: "M", className: "primary" });
+  const people = button("People…", () => namePeople(store, desk.recording));
+  const problem = element("p", { className: "error" });
+  const more = box(
+    "bar wrap",
+    button("New action…", () => newAction(store, desk)),
+    button("Actions…", () => editActions(store)),
+    people,
+  );
+  const update = () => {
+    const { state } = store;
+    const { available, signals: shown } = desk.overlays;
+    setChoices(
+      recordings,
+      state.recordings.map(({ id, name }) => [id, name]),
+      desk.recording.id,
+    );
+    setChoices(
+      actions,
+      [
+        ...state.actions.map(({ name }, index) => [name, index < 9 ? `${name} (key ${index + 1})` : name]),
+        CODED,
+        REST,
+      ],
+      desk.lane.label,
+    );
+    setChoices(
+      signals,
+      [
+        ["", "Show a signal's curve…"],
+        ...available.map((name) => [name, shown.includes(name) ? `Hide ${name}` : name]),
+      ],
+      "",
+    );
+    setChoices(
+      faces,
+      desk.recording.faces.map((face) => [`${face}`, faceName(desk.recording, face)]),
+      `${desk.lane.face}`,
+    );
+    whose.hidden = desk.recording.faces.length < 2;
+    recordings.title = desk.recording.name;
+    signals.disabled = !available.length;
+    people.disabled = !desk.recording.faces.length;
+    mark.disabled = !desk.duration;
+    mark.firstChild?.replaceWith(desk.begun ? "End the mark" : "Start a mark");
+    problem.textContent = desk.duration ? (desk.recording.problem ?? desk.recording.warning) : "";
+  };
+  signals.ariaLabel = "Signals";
+  return {
+    element: box(
+      "panel stack scroll",
+      field("Recording", recordings),
+      problem,
+      box("bar", field("Action", actions), whose),
+      mark,
+      signals,
+      more,
+    ),
+    update,
+  };
+}
