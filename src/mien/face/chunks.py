@@ -17,6 +17,8 @@ from mien.support.arrays import Floats
 CHUNK_SECONDS = 30.0
 # Lets the tracker settle and the faces be matched across the border.
 LEAD_SECONDS = 0.8
+# Reading at a rate starts a frame early, and an index may list a key frame a little before it is shown.
+KEY_MARGIN = 0.5
 
 
 class Chunk(NamedTuple):
@@ -56,7 +58,7 @@ def plan_of(path: Path, fps: float | None = None) -> Plan:
 
 
 def plan_chunks(path: Path, fps: float | None = None) -> list[Chunk]:
-    """Chunks of equal length, from the recording's start to its end. They depend on nothing else.
+    """Chunks of about equal length, from the recording's start to its end. They depend on nothing else.
 
     A stretch with no frames is one chunk however long it is, so a wild timestamp costs nothing.
     """
@@ -69,16 +71,25 @@ def _cut(path: Path, fps: float | None) -> list[Chunk]:
     if count <= 1:
         return [Chunk(0.0, duration)]
     length = duration / count
-    filled = np.unique(_sample_times(path, fps) // length)
+    times, keys = _times(path, fps)
+    filled = np.unique(times // length)
     borders = np.union1d(filled, filled + 1)
     inner = borders[(borders > 0) & (borders < count)] * length
-    return [Chunk(*pair) for pair in pairwise([0.0, *inner.tolist(), duration])]
+    moved = (_after_key(border, keys, length / 6) for border in inner)
+    return [Chunk(*pair) for pair in pairwise([0.0, *moved, duration])]
 
 
-def _sample_times(path: Path, fps: float | None) -> Floats:
+def _after_key(border: float, keys: Floats, reach: float) -> float:
+    """A border nearby whose lead-in starts just after a key frame, so that few frames are decoded twice."""
+    shifts = keys + KEY_MARGIN + LEAD_SECONDS - border
+    return float(border + min(shifts[np.abs(shifts) <= reach], key=abs, default=0))
+
+
+def _times(path: Path, fps: float | None) -> tuple[Floats, Floats]:
+    """`Clip.sample_times` and `Clip.key_times`."""
     if is_table(path):
         from mien.face.openface import openface_times
 
-        return openface_times(path, fps)
+        return openface_times(path, fps), np.zeros(0)
     with machine_failures(path), open_clip(path, fps=fps) as clip:
-        return clip.sample_times()
+        return clip.sample_times(), clip.key_times()

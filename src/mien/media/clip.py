@@ -91,6 +91,10 @@ class Clip(ABC):
     def sample_times(self) -> Floats:
         """The times of the frames, or of enough of them to show where the clock jumps."""
 
+    def key_times(self) -> Floats:
+        """Times from which reading can start with no earlier frame decoded, as far as the file lists them."""
+        return np.zeros(0)
+
     @abstractmethod
     def _read(self, selection: Selection) -> Iterator["Frame"]: ...
 

@@ -63,6 +63,11 @@ class Video(Clip):
         self.measure_duration()
         return self._source.sample_times()
 
+    def key_times(self) -> Floats:
+        self.measure_duration()  # Some files load their index only to seek.
+        entries = self._source.stream.index_entries
+        return np.array([self._source.time_of(entry.timestamp) for entry in entries if entry.is_keyframe])
+
     def _read(self, selection: Selection) -> Iterator[Frame]:
         previous, last_seen, view = None, None, None
         for time, picture in self._with_gaps_filled(self._pictures(selection), selection):
