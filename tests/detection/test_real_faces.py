@@ -25,7 +25,7 @@ def film(shared_data, tmp_path_factory):
     def seat(sitter, time):
         if sitter is None:
             return np.full((SIDE, SIDE, 3), 215, np.uint8)
-        sway = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), np.sin(time), 1.15)
+        sway = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), np.sin(time + int(sitter[0])), 1.15)
         return cv2.warpAffine(stills[sitter], sway, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)[..., ::-1]
 
     def write(name, seconds, seats, draw=lambda picture, time: picture):
