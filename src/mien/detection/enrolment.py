@@ -73,7 +73,7 @@ def enrol(
     Returns
     -------
     DataFrame
-        ``path,label,start,end,face,action``: a row for each gesture that was found, and last the talk, as
+        ``path,label,start,end,action,face``: a row for each gesture that was found, and last the talk, as
         ``(none)`` for this gesture alone.
     """
     reader, gesture, times = InputReader(**options), gesture.strip(), np.unique(np.asarray(prompts, float))
@@ -90,9 +90,9 @@ def enrol(
         )
     for prompt in times[[not span for span in answers]]:
         logger.warning("%s: no %s follows the prompt at %.1f s.", whole.given, gesture, prompt)
-    rows = [(whole.given, gesture, *span, whole.face, None) for span in spans]
-    rows.append((whole.given, NONE, *talk, whole.face, gesture))
-    return pd.DataFrame(rows, columns=["path", "label", "start", "end", "face", "action"])
+    rows = [*((gesture, *span, None) for span in spans), (NONE, *talk, gesture)]
+    columns = ["path", "label", "start", "end", "action", "face"]
+    return pd.DataFrame([(whole.given, *row, whole.face) for row in rows], columns=columns)
 
 
 def check_enrolment(marks: Source, **options: Unpack[ReadOptions]) -> EnrolmentCheck:

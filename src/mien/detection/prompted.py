@@ -62,7 +62,7 @@ def _rises(clock: Clock, curves: Floats, prompts: Floats) -> Floats:
 
 def _before(clock: Clock, curves: Floats, prompts: Floats) -> Floats:
     """Prompts × curves: each one's value as each is given."""
-    return clock.mean(curves, HELD_WINDOW)[(np.searchsorted(clock.times, prompts) - 1).clip(0)]
+    return np.asarray(clock.mean(curves, HELD_WINDOW)[(np.searchsorted(clock.times, prompts) - 1).clip(0)])
 
 
 def _answer(hills: Hills, prompt: float) -> Span | None:
