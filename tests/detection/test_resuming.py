@@ -112,3 +112,11 @@ def test_a_scan_whose_details_overflow_the_cache_still_resumes(textured, video, 
     monkeypatch.setenv("MIEN_CACHE_GB", "0.0001")
     pd.testing.assert_frame_equal(textured.scan_in_full(video).frames, textured.scan_in_full(video).frames)
     assert len(reads) == 3
+
+
+def test_rates_that_leave_out_no_frame_share_what_is_read(video, reads):
+    mien.builtin().scan(video)
+    assert len(mien.measure(video)) == len(mien.measure(video, 10)) == 60
+    mien.fit(pd.DataFrame({"path": [video], "label": "smile", "start": 2.5, "end": 3.3, "face": 1}))
+    assert len(reads) == 3
+    assert len(mien.measure(video, 9)) == 54

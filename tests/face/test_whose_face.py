@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scenes import centres, schedule, stage
 
+import mien
 from mien import synthetic
 from mien.errors import ClipError
 from mien.face import chunks, recording
@@ -132,8 +133,7 @@ def test_a_number_reuses_the_chunks_of_a_scan_and_no_choice_reads_little(video, 
     plan = chunks.plan_chunks(path)
     read_face(path, *plan[1].read_span, None, RATE)
     assert len(times) < 0.5 * 100 * RATE
-    for chunk in plan:
-        read_appearances(path, *chunk.read_span, RATE)
+    mien.builtin().scan(path, RATE)
     times.clear()
     read_face(path, *plan[2].read_span, 1, RATE)
     assert not times

@@ -15,7 +15,7 @@ import numpy as np
 
 from mien.detection.detector import Detector
 from mien.detection.features import as_columns, details_of, measure_details
-from mien.face.chunks import Chunk
+from mien.face.chunks import Chunk, Plan
 from mien.face.read import front_end_version, read_appearances
 from mien.face.sightings import Sighting
 from mien.face.stored import cached_faces
@@ -38,10 +38,10 @@ LEVELS = 254
 
 
 class ChunkJob(NamedTuple):
-    """A chunk of a recording with this `cache.file_identity`, and the share of the scan that it makes up."""
+    """A chunk of a recording, and the share of the whole scan that it makes up."""
 
     path: Path
-    identity: str
+    plan: Plan
     chunk: Chunk
     share: float
 
@@ -87,9 +87,11 @@ class ChunkContents:
 
     def signals(self) -> MeasuredChunk:
         """With the named signals, side by side, as its measures."""
-        path, identity, chunk, _ = self.job
+        path, plan, chunk, _ = self.job
         with taken_notes() as notes:
-            seen = cached_sightings(path, identity, chunk.read_span, *self._options, lambda: self._tracks)
+            seen = cached_sightings(
+                path, plan.identity, chunk.read_span, *self._options, lambda: self._tracks
+            )
         times, owners, frames, boxes, signals = self.cached("signals", self._signals)
         damage = next((text for text, level in notes.items() if level >= logging.ERROR), None)
         return MeasuredChunk(times, seen, owners, frames, boxes, signals, damage)
@@ -108,14 +110,14 @@ class ChunkContents:
         return details
 
     def cached(self, name: object, measure: Callable[[], Iterable[np.ndarray]]) -> list[np.ndarray]:
-        path, identity, chunk, _ = self.job
+        path, plan, chunk, _ = self.job
         code = cache.code_version("signals", "detection/chunks.py", "detection/features.py")
         key = name, front_end_version(), code, chunk, self._options
-        return cached_faces(path, key, lambda: [measure()], identity)[0]
+        return cached_faces(path, key, lambda: [measure()], plan.identity)[0]
 
     @property
     def _options(self) -> tuple[float | None, bool, float | None]:
-        return self.rate, self.reader.mirror, self.reader.fps
+        return self.job.plan.needed(self.rate), self.reader.mirror, self.reader.fps
 
     @cached_property
     def _tracks(self) -> list[Track]:

@@ -99,9 +99,7 @@ def read_recordings(
     if not scheduler and not all(map(is_table, plans)):
         prepare_for("mesh")
     count = sum(len(plan.chunks) for plan in plans.values())
-    jobs = [
-        ChunkJob(path, plan.identity, one, 1 / count) for path, plan in plans.items() for one in plan.chunks
-    ]
+    jobs = [ChunkJob(path, plan, one, 1 / count) for path, plan in plans.items() for one in plan.chunks]
     with closing(_outcomes(measure, jobs, task, scheduler)) as outcomes:
         for path, own in rows.items():
             with without_repeats(set()):

@@ -33,28 +33,33 @@ class Chunk(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A recording's chunks, its `cache.file_identity`, and its `stated_duration`."""
+    """A recording's chunks, `cache.file_identity`, `stated_duration` and `Clip.period`."""
 
     chunks: list[Chunk]
     identity: str
     stated: float
+    period: float
 
     @property
     def duration(self) -> float:
         """As `clip_duration`."""
         return self.chunks[-1].end
 
+    def needed(self, rate: float | None) -> float | None:
+        """None for a rate that is the recording's own or more, so that all such rates share their cache."""
+        return None if rate and rate * self.period > 1 - 1e-6 else rate
+
 
 def plan_of(path: Path, fps: float | None = None) -> Plan:
     """It is cached, so that work on a cached recording need not open it."""
 
     def measure() -> list[list[np.ndarray]]:
-        return [[np.array(_cut(path, fps)), np.array(stated_duration(path, fps))]]
+        return [[np.array(_cut(path, fps)), np.array([stated_duration(path, fps), _period(path, fps)])]]
 
     identity = cache.file_identity(require_local(path))
     key = "plan", front_end_version(), CHUNK_SECONDS, fps
-    ((chunks, stated),) = cached_faces(path, key, measure, identity)
-    return Plan([Chunk(*own) for own in chunks.tolist()], identity, float(stated))
+    ((chunks, seconds),) = cached_faces(path, key, measure, identity)
+    return Plan([Chunk(*own) for own in chunks.tolist()], identity, *seconds.tolist())
 
 
 def plan_chunks(path: Path, fps: float | None = None) -> list[Chunk]:
@@ -77,6 +82,13 @@ def _cut(path: Path, fps: float | None) -> list[Chunk]:
     inner = borders[(borders > 0) & (borders < count)] * length
     moved = (_after_key(border, keys, length / 6) for border in inner)
     return [Chunk(*pair) for pair in pairwise([0.0, *moved, duration])]
+
+
+def _period(path: Path, fps: float | None) -> float:
+    if is_table(path):
+        return 0.0  # Its rows are quick to read again.
+    with machine_failures(path), open_clip(path, fps=fps) as clip:
+        return clip.period
 
 
 def _after_key(border: float, keys: Floats, reach: float) -> float:

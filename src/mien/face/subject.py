@@ -31,7 +31,7 @@ def read_face(
     start: float | None,
     end: float | None,
     face: FaceChoice,
-    rate: float,
+    rate: float | None,
     mirror: bool = False,
     fps: float | None = None,
     may_skip: bool = True,
@@ -47,6 +47,7 @@ def read_face(
         As `choose_face` does, and with status ``no-face`` if that person is away for all of the span.
     """
     plan = plan_of(path, fps) if start or end else None
+    rate = plan.needed(rate) if plan else rate
     is_whole = plan and (not plan.duration or (not start and (end or math.inf) >= plan.duration))
     if not plan or is_whole or (isinstance(face, int) and is_table(path)):
         tracks = read_tracks(path, start, end, rate, mirror, fps, may_skip)
@@ -82,7 +83,7 @@ def _is_part_of(seen: Sighting, face: Sighting) -> bool:
 
 @lru_cache(maxsize=4)
 def _faces(
-    path: Path, version: str, spans: Spans, rate: float, mirror: bool, fps: float | None
+    path: Path, version: str, spans: Spans, rate: float | None, mirror: bool, fps: float | None
 ) -> dict[int, Sighting]:
     chunks = _sightings(path, version, spans, rate, mirror, fps)
     return numbered(chunks, number_faces(chunks))
@@ -90,7 +91,7 @@ def _faces(
 
 @lru_cache(maxsize=4)
 def _sightings(
-    path: Path, version: str, spans: Spans, rate: float, mirror: bool, fps: float | None
+    path: Path, version: str, spans: Spans, rate: float | None, mirror: bool, fps: float | None
 ) -> list[list[Sighting]]:
     def of_span(span: tuple[float, float]) -> list[Sighting]:
         def read() -> list[Track]:

@@ -62,6 +62,9 @@ class Selection:
 class Clip(ABC):
     """An open clip. Its ``duration`` is the seconds that the file states, if it does."""
 
+    #: The seconds from one frame to the next, as the clip states them. 0 if it does not.
+    period = 0.0
+
     def __init__(self, path: Path, duration: float | None) -> None:
         self.path = path
         self.duration = duration

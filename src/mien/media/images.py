@@ -73,6 +73,7 @@ class _Sequence(Clip):
         borders = np.arange(len(shown_for) + 1) / (fps or ASSUMED_FPS)
         *self._times, duration = (np.cumsum([0, *shown_for]) / 1000 if self._has_times else borders).tolist()
         super().__init__(path, duration)
+        self.period = float(np.diff([*self._times, duration]).min())
 
     @abstractmethod
     def _picture(self, index: int) -> Pixels: ...

@@ -34,6 +34,7 @@ class Video(Clip):
     def __init__(self, path: Path, mirror: bool, fps: float | None) -> None:
         self._source = PacketSource(path, fps)
         super().__init__(path, self._source.duration)
+        self.period = self._source.period
         self._mirror, self._is_rate_guessed = mirror, self._source.is_bare and fps is None
         self._is_stamped_in_order = self._source.is_bare or self._source.format == "avi"
         self._converter = VideoReformatter()
