@@ -1,5 +1,7 @@
 """The units, signs and sides of `measure`."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from scenes import head, stage
 
 import mien
 from mien import synthetic
+from mien.signals.named import SIGNALS
 
 EVENTS = [("left-wink", 0.5, 1.2), ("smile", 1.5, 2.2), ("brow-raise", 2.5, 3.2)]
 DISTANCES = slice("eye_open_left", "mouth_shift")
@@ -67,3 +70,8 @@ def test_a_table_gives_what_its_columns_show_beside_video(video, tmp_path):
     assert table.loc[:5, DISTANCES].isna().all(axis=None)
     assert table.loc[6:, DISTANCES].notna().all(axis=None)
     assert table["person"].count() == 6
+
+
+def test_the_manual_describes_every_signal():
+    page = (Path(__file__).parents[2] / "docs" / "measuring.md").read_text("utf-8")
+    assert [signal.name for signal in SIGNALS if f"| `{signal.name}" not in page] == []
