@@ -8,7 +8,7 @@ import numpy as np
 
 from mien.annotations.marks import fold
 from mien.detection.action import BRIEF_SECONDS, Action
-from mien.detection.features import details_of, feature_names, population
+from mien.detection.features import columns_of, details_of, feature_names, population
 from mien.detection.rest import TaughtRest
 from mien.detection.tuning import Tuning
 from mien.errors import MienError
@@ -24,19 +24,22 @@ class Definition(NamedTuple):
         An event's usual length.
     features : dict
         Each feature's weight, and its change in a usual event. One that does not change corrects the others.
-    rest : (float, float), optional
-        A resting face's raw score, and how far people differ in it. By default, as in the population.
+    rest : (float, float)
+        A resting face's raw score, and how far people differ in it.
     tuning : dict
         Where its `Tuning` differs from a taught action's.
     in_tables : float
         What the weights are multiplied by, for OpenFace's points.
+    gauge : dict
+        Weights of levels that help to tell whether a face is at rest, though alone they make no event.
     """
 
     seconds: float
     features: Mapping[str, tuple[float, float]]
-    rest: tuple[float, float] | None = None
+    rest: tuple[float, float]
     tuning: Mapping[str, float] = {}
     in_tables: float = 1.0
+    gauge: Mapping[str, float] = {}
 
 
 # Fidgeting comes in every size, so a quiet person's largest is no gesture.
@@ -44,7 +47,7 @@ ONE_SIZE = {"faintest": 0.85}
 UNKNOWN, STILL = (0.0, 1000.0), (0.1, 0.1)
 DEFINITIONS = {
     # OpenFace's points close about half as far as the picture shows.
-    "blink": Definition(0.25, {"eye_open_both level": (-1.9, -0.53)}, in_tables=1.8),
+    "blink": Definition(0.25, {"eye_open_both level": (-1.9, -0.53)}, UNKNOWN, in_tables=1.8),
     # Brows seem to rise as the eyes close, and one person's resting brows are another's raised ones.
     "brow-raise": Definition(
         0.7,
@@ -61,17 +64,18 @@ DEFINITIONS = {
     ),
     "nod": Definition(1.0, {"pitch swing": (0.19, 5.3)}, STILL, ONE_SIZE),
     "shake": Definition(1.0, {"yaw swing": (0.19, 5.3)}, STILL, ONE_SIZE),
-    # From above, lids and lip corners look raised.
     "smile": Definition(
         3.0,
         {
-            "mouth_width level": (3.6, 0.17),
-            "lip_corner_both level": (2.7, 0.035),
-            "upper_lip level": (2.7, 0.02),
-            "lower_lid_both level": (16, 0.015),
-            "pitch level": (-0.016, 0),
+            "mouth_width level": (5.6, 0.13),
+            "lip_corner_both level": (4.4, 0.03),
+            "upper_lip level": (3.3, 0.02),
+            "mouth_open level": (1, 0.07),
         },
-        tuning={"edge": 0.52, "caution": 1.45},
+        UNKNOWN,
+        {"edge": 0.52, "caution": 1.45, "opposed": 0.5},
+        # A smile lifts the lower lids too. Seen from above, they only look so.
+        gauge={"lower_lid_both level": 24, "pitch level": -0.024, "mouth_open level": -1},
     ),
     "speaking": Definition(
         1.5, {"mouth_open speed": (4.5, 0.1), "mouth_open swing": (2.3, 0.22)}, (0.3, 0.15), ONE_SIZE
@@ -80,12 +84,13 @@ DEFINITIONS = {
 
 
 def builtin_action(label: str, front_end: FrontEnd, tuning: Tuning) -> Action:
-    seconds, features, rest, own_tuning, in_tables = DEFINITIONS[label]
+    seconds, features, rest, own_tuning, in_tables, gauge = DEFINITIONS[label]
     usual, tuning, details = population(front_end), replace(tuning, **own_tuning), len(details_of(front_end))
     weights, changes = np.array([features.get(name, (0, 0)) for name in feature_names(front_end)], float).T
     weights *= in_tables if front_end == "openface" else 1
-    spread = np.hypot(np.linalg.norm(weights * usual.between), tuning.drift)
-    level, spread = map(float, rest or (weights @ usual.rest, spread))
+    noise, count = np.sqrt(2).item() * tuning.noise, len(columns_of(front_end))
+    gauged = (weights + [gauge.get(name, 0) for name in feature_names(front_end)])[:count] * bool(gauge)
+    error = np.linalg.norm(gauged * usual.between[:count]).item() or UNKNOWN[1]
     return Action(
         label,
         seconds,
@@ -93,7 +98,7 @@ def builtin_action(label: str, front_end: FrontEnd, tuning: Tuning) -> Action:
         weights=np.pad(weights, (0, details)),
         shares=np.pad(weights * changes / (weights @ changes), (0, details)),
         directions=[np.zeros(0, np.float32)] * details,
-        rest=TaughtRest(level, spread, {}, np.hypot(tuning.noise, tuning.noise).item(), [], [], UNKNOWN[1]),
+        rest=TaughtRest(*rest, {}, noise, usual.rest[:count].tolist(), gauged.tolist(), error),
         tuning=tuning,
         edge=tuning.edge,
         threshold=tuning.threshold,

@@ -99,10 +99,6 @@ class Detector:
         """`measure`, given the columns and the details."""
         return np.hstack([columns, *(details[index] @ own for index, own in self._projections)])
 
-    def unmeasured(self, measures: Floats) -> list[str]:
-        """The actions that none of these frames can show."""
-        return [action.label for action in self.actions if not self._inputs(action, measures)[0].any()]
-
     def trace(self, recordings: Sequence[Frames], person: str | None) -> list[list[Trace]]:
         """For each of one person's recordings, each action's trace."""
         times, zeros = end_to_end([own.times for own in recordings])
@@ -228,6 +224,6 @@ def filled(values: Floats) -> Floats:
 
 def _bids(action: Action, hills: Hills, times: Floats, scores: Floats) -> Floats:
     """How clearly each hill shows its action. Noise averages out with the root of its length."""
-    own, frames = hills.frames(times[: len(scores)])  # A stream traced the rivals a few frames ago.
+    own, frames = hills.frames(times)
     sums, counts = (np.bincount(own, one, len(hills.starts)) for one in (np.nan_to_num(scores[frames]), None))
     return np.asarray(sums / counts.clip(1) * np.sqrt(hills.ends - hills.starts) / action.threshold)

@@ -1,7 +1,8 @@
 """All the taught frames on one clock, and what they say about each action."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.annotations import Mark
-from mien.detection.action import BRIEF_SECONDS
+from mien.detection.action import BRIEF_SECONDS, Action
 from mien.detection.detector import filled
 from mien.detection.features import details_of, measure_columns, measure_details
-from mien.examples.excerpts import Excerpt, frames_in, frames_of, is_timed
+from mien.examples.excerpts import Excerpt, frames_in, frames_of, is_timed, times_of
 from mien.face.track import FrontEnd
 from mien.labels import CODED, MISSING, NONE, RESERVED, REST
 from mien.signals.clock import STILL_SECONDS, Clock, end_to_end
@@ -20,6 +21,17 @@ from mien.support.arrays import Bools, Floats, Ints
 
 # A (none) that is this many times nearer in length to another action's marks is about that action.
 OTHER_LENGTH = 4
+# A built-in action counts as this many marks.
+START_MARKS = 10
+
+
+def is_about(refusal: Mark, label: str, usual_seconds: Mapping[str, float]) -> bool:
+    """Whether a ``(none)`` is about an action. Unless it names one, its length may say no."""
+    if refusal.action or not is_timed(refusal):
+        return refusal.action in (None, label)
+    start, end = times_of(refusal)
+    away = {own: abs(math.log(max(end - start, 1e-3) / seconds)) for own, seconds in usual_seconds.items()}
+    return away[label] < min(away.values()) + math.log(OTHER_LENGTH)
 
 
 class Measured(NamedTuple):
@@ -48,7 +60,9 @@ class Measured(NamedTuple):
 class Footage:
     """``owners`` numbers each frame's person. An excerpt that names no one is a person of its own."""
 
-    def __init__(self, excerpts: Sequence[Measured], front_end: FrontEnd) -> None:
+    def __init__(
+        self, excerpts: Sequence[Measured], front_end: FrontEnd, built_in: Sequence[Action] = ()
+    ) -> None:
         self.front_end, sizes = front_end, [len(one.times) for one in excerpts]
         self.clock = Clock(end_to_end([one.times for one in excerpts])[0])
         self.columns = _joined([one.columns for one in excerpts])
@@ -70,6 +84,11 @@ class Footage:
                     self.marks.append((mark, span := slice(first + own.start, first + own.stop)))
                     self.spans[str(mark.label)].append(span)
         self.actions = sorted(self.spans.keys() - RESERVED)
+        self._refusals: dict[str, list[slice]] = {}
+        self._usual_seconds = {action.label: action.seconds for action in built_in} | {
+            label: float(np.median(np.diff(self.times_of(self.spans[label]), axis=0)))
+            for label in self.actions
+        }
 
     @cached_property
     def by_person(self) -> list[Ints]:
@@ -78,24 +97,14 @@ class Footage:
         return np.split(np.argsort(self.owners, kind="stable"), np.cumsum(sizes)[:-1])
 
     def refusals(self, label: str) -> list[slice]:
-        """The ``(none)`` spans, less those whose length shows them to be another action's false alarms."""
-        starts, ends = self.times_of(self.spans[NONE])
-        away = {
-            own: np.abs(np.log((ends - starts) / seconds)) for own, seconds in self._usual_seconds.items()
-        }
-        is_own = away[label] < np.min([*away.values()], axis=0) + np.log(OTHER_LENGTH)
-        return [
-            span
-            for span, own in zip(self.spans[NONE], is_own, strict=True)
-            if own or self.is_trimmed[span.start]
-        ]
-
-    @cached_property
-    def _usual_seconds(self) -> dict[str, float]:
-        return {
-            label: float(np.median(np.diff(self.times_of(self.spans[label]), axis=0)))
-            for label in self.actions
-        }
+        """The ``(none)`` spans that are about an action."""
+        if label not in self._refusals:
+            self._refusals[label] = [
+                span
+                for mark, span in self.marks
+                if mark.label == NONE and is_about(mark, label, self._usual_seconds)
+            ]
+        return self._refusals[label]
 
     def frames_of(self, *labels: str) -> Bools:
         return self.inside([span for label in labels for span in self.spans[label]])
@@ -114,21 +123,30 @@ class Footage:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """One action's marks, the frames in which it is taken to be absent, and those someone vouched for."""
+    """One action's marks, the frames in which it is taken to be absent, and those someone vouched for.
+
+    ``start`` is the built-in action that the marks refine, if there is one.
+    """
 
     footage: Footage
     label: str
     marks: list[slice]
     absent: Bools
     trusted: Bools
+    start: Action | None = None
 
     @classmethod
-    def of(cls, footage: Footage, label: str) -> "Evidence":
+    def of(cls, footage: Footage, label: str, start: Action | None = None) -> "Evidence":
         trusted = (
             footage.frames_of(CODED, REST) | footage.inside(footage.refusals(label)) | footage.is_trimmed
         )
         absent = ~footage.frames_of(label, MISSING) & (trusted | ~footage.has_coding) & footage.is_whole
-        return cls(footage, label, footage.spans[label], absent, trusted)
+        return cls(footage, label, footage.spans[label], absent, trusted, start)
+
+    @property
+    def phantoms(self) -> int:
+        """The marks that its start counts as."""
+        return START_MARKS if self.start else 0
 
     @cached_property
     def others(self) -> list[str]:
@@ -145,10 +163,14 @@ class Evidence:
 
     @cached_property
     def seconds(self) -> float:
-        return float(np.median(self.lengths))
+        if self.start is None:
+            return float(np.median(self.lengths))
+        return float(np.median([*self.lengths, *[self.start.seconds] * self.phantoms]))
 
     @cached_property
     def is_brief(self) -> bool:
+        if self.start is not None:
+            return self.start.is_brief
         return self.seconds < 0.75 * BRIEF_SECONDS and bool(np.quantile(self.lengths, 0.9) < BRIEF_SECONDS)
 
     @cached_property

@@ -15,13 +15,14 @@ from mien.detection.features import Population, population
 from mien.detection.footage import Evidence, Footage, Measured
 from mien.detection.hills import runs
 from mien.detection.likeness import MarkedSpans, key_of
-from mien.detection.thresholds import with_threshold
+from mien.detection.refining import blended, raw_score
+from mien.detection.thresholds import with_false_alarms, with_threshold
 from mien.detection.tuning import Tuning
 from mien.detection.weights import fit_action
 from mien.examples.excerpts import is_example
 from mien.examples.surroundings import MARGIN_SECONDS
 from mien.face.track import FrontEnd
-from mien.labels import RESERVED
+from mien.labels import RESERVED, REST
 from mien.signals.clock import Clock
 from mien.support.arrays import Floats
 from mien.support.messages import counted
@@ -42,14 +43,14 @@ def learn_detector(
     starts = {label: builtin_action(label, front_end, tuning) for label in built_in}
     if not (excerpts := [one for one in excerpts if len(one.times)]):
         return Detector(front_end, list(starts.values()), MarkedSpans([], [], np.zeros(0)))
-    footage, usual = Footage(excerpts, front_end), usual or population(front_end)
+    footage, usual = Footage(excerpts, front_end, [*starts.values()]), usual or population(front_end)
     shown = [{str(mark.label) for mark in one.marks} - RESERVED for one in excerpts]
     most, actions = max(ALL_OTHERS // max(len(footage.actions), 1), FEWEST_OTHERS), []
     for label in counted(footage.actions, "Learning actions"):
         sample = _bearing_on(label, excerpts, shown, most)
-        own = footage if len(sample) == len(excerpts) else Footage(sample, front_end)
-        actions.append(_learn_action(Evidence.of(own, label), usual, tuning))
-    actions += [action for label, action in starts.items() if label not in footage.actions]
+        own = footage if len(sample) == len(excerpts) else Footage(sample, front_end, [*starts.values()])
+        actions.append(_learn_action(Evidence.of(own, label, starts.get(label)), usual, tuning))
+    actions += [_corrected(start, footage) for label, start in starts.items() if label not in footage.actions]
     detector = Detector(
         front_end, sorted(actions, key=lambda action: action.label), MarkedSpans([], [], np.zeros(0))
     )
@@ -76,13 +77,38 @@ def _learn_action(evidence: Evidence, usual: Population, tuning: Tuning) -> Acti
     checked = _without_unmarked(_with_clips_trimmed(evidence, raw), raw, tuning)
     if checked is not first:
         action, raw = fit_action(checked, usual, tuning)
-    footage, score = evidence.footage, np.zeros_like(raw)
-    for own, rest in zip(footage.by_person, checked.rests(raw).tolist(), strict=True):
+    if evidence.start:
+        action, raw = blended(evidence.start, action, checked, raw)
+    return with_threshold(
+        action, checked, _scores(action, evidence.footage, raw, checked.rests(raw).tolist())
+    )
+
+
+def _corrected(start: Action, footage: Footage) -> Action:
+    """A built-in action that has no marks. Only ``(rest)`` and its own false alarms may change it."""
+    if not footage.spans[REST] and not footage.refusals(start.label):
+        return start
+    raw, resting = raw_score(start, footage), footage.frames_of(REST)
+    rests = [
+        float(np.median(raw[own][resting[own]])) if resting[own].any() else None for own in footage.by_person
+    ]
+    people = {
+        name: rest for name, rest in zip(footage.people, rests, strict=True) if name and rest is not None
+    }
+    start = replace(start, rest=replace(start.rest, people=people))
+    evidence = Evidence.of(footage, start.label, start)
+    return with_false_alarms(start, evidence, _scores(start, footage, raw, rests))
+
+
+def _scores(action: Action, footage: Footage, raw: Floats, rests: Sequence[float | None]) -> Floats:
+    """As a scan would score the footage, given where each person is known to rest."""
+    scores = np.zeros_like(raw)
+    for own, rest in zip(footage.by_person, rests, strict=True):
         clock = Clock(footage.clock.times[own])
-        score[own] = action.score(
+        scores[own] = action.score(
             clock, raw[own], action.standard(clock, raw[own], rest, footage.columns[own])
         )
-    return with_threshold(action, checked, score)
+    return scores
 
 
 def _near_its_marks(evidence: Evidence) -> Evidence:

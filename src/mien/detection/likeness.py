@@ -10,7 +10,7 @@ from mien.face.track import FrontEnd
 from mien.signals.clock import rows_at, running_sums
 from mien.support.arrays import Bools, Floats
 
-FLANK_SECONDS = 1.0
+FLANK_SECONDS, FARTHEST = 1.0, 1.0
 # Spans are compared this many at a time, to keep memory flat.
 BATCH = 256
 
@@ -34,7 +34,10 @@ class MarkedSpans:
         """Which spans are nearer to a ``refused`` one than this share of the way to any mark with a label."""
         if not len(refused):
             return np.zeros(len(outlines), bool)
-        return _nearest(outlines, refused) < share * _nearest(outlines, self.outlines[self.labelled(label)])
+        marked = _nearest(outlines, self.outlines[self.labelled(label)])
+        # Where no mark is near, as for a built-in action, a span's own size is the measure.
+        reach = np.minimum(marked, FARTHEST * np.linalg.norm(outlines, axis=1))
+        return np.asarray(_nearest(outlines, refused) < share * reach)
 
 
 def key_of(mark: Mark) -> str:

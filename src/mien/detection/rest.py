@@ -98,7 +98,7 @@ def find_rest(
     knots, places = np.unique(clock.times // KNOT_SECONDS, return_inverse=True)
     cells = places * len(grid) + np.rint((raw - grid[0]) / CELL).astype(int).clip(0, len(grid) - 1)
     counts = np.bincount(cells, looks * clock.lengths / clock.lengths.sum(), len(knots) * len(grid))
-    sums, fits = running_sums(counts.reshape(len(knots), -1)), _fits(noise, tuning.busy)
+    sums, fits = running_sums(counts.reshape(len(knots), -1)), _fits(noise, tuning)
     prior = _bell(grid - expected[0], expected[1]) + UNEXPECTED
     (chances,) = _likeliest(sums[-1:], fits, np.log(prior), tuning)
     overall = chances @ grid
@@ -110,11 +110,12 @@ def find_rest(
     )
 
 
-def _fits(noise: float, busy: float) -> Floats:
+def _fits(noise: float, tuning: Tuning) -> Floats:
     """The log likelihood of each score, given each rest."""
     above = GRID[:, None] - GRID
     acting = _bell(np.log(above.clip(1e-3)), 0.5) / above.clip(1e-3)
-    return np.asarray(np.log((1 - busy) * _bell(above, noise) + busy * acting + ODD))
+    moved = tuning.busy * (acting + tuning.opposed * acting.T)
+    return np.asarray(np.log((1 - tuning.busy) * _bell(above, noise) + moved + ODD))
 
 
 def _likeliest(histograms: Floats, fits: Floats, log_prior: Floats, tuning: Tuning) -> Floats:

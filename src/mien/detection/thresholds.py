@@ -11,9 +11,9 @@ from mien.detection.likeness import outlines
 from mien.detection.timing import Timing
 from mien.detection.tuning import Tuning
 from mien.signals.clock import running_sums
-from mien.support.arrays import Floats
+from mien.support.arrays import Floats, Ints
 
-THRESHOLDS, EDGES = np.geomspace(0.25, 1.2, 33), np.arange(0.25, 0.76, 0.1)
+THRESHOLDS, EDGE_STEPS = np.geomspace(0.25, 1.2, 33), np.arange(-2, 4) / 10
 # The overlap at which two spans are about one movement.
 SAME_SPAN = 0.3
 
@@ -28,11 +28,10 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
         if mark.label == action.label and not footage.is_trimmed[span.start] and not mark.is_point
     ]
     marks = footage.times_of(timed)
-    for edge in EDGES.tolist():
+    for edge in (tuning.edge + EDGE_STEPS).tolist():
         timing = _timing(replace(action, edge=edge).hills(footage.clock, score), *marks, tuning)
         hills = (choice := replace(action, edge=edge, timing=timing)).hills(footage.clock, score)
-        oddness = np.log(THRESHOLDS / tuning.threshold) ** 2 + np.log(edge / tuning.edge) ** 2
-        merit = _agreement(evidence, hills) - tuning.habit * oddness / len(evidence.marks)
+        merit = _agreement(evidence, hills) - _oddness(evidence, edge, tuning)
         choices.append((merit.max(), replace(choice, threshold=float(THRESHOLDS[merit.argmax()])), hills))
     _, action, hills = max(choices, key=lambda choice: choice[0])
     near = hills.take(hills.strengths > 0.7 * action.threshold)
@@ -45,13 +44,37 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
     return replace(action, rivals=rivals, refused=_refused(evidence, near))
 
 
+def with_false_alarms(start: Action, evidence: Evidence, score: Floats) -> Action:
+    """A built-in action with no marks, after the ``(none)`` spans that meet its own hills."""
+    hills = start.hills(evidence.footage.clock, score)
+    near = hills.take(hills.strengths > 0.7 * start.threshold)
+    if not len(answered := _answered(evidence, near)):
+        return start
+    false = passing(near.strengths[answered], THRESHOLDS[:, None]).sum(axis=1)
+    merit = 1 / (1 + false / (2 * evidence.phantoms)) - _oddness(evidence, start.edge, start.tuning)
+    threshold = max(float(THRESHOLDS[merit.argmax()]), start.threshold)
+    return replace(start, threshold=threshold, refused=_refused(evidence, near))
+
+
+def _oddness(evidence: Evidence, edge: float, tuning: Tuning) -> Floats:
+    """The cost of each threshold with this edge, for being unlike the usual ones."""
+    away = np.log(THRESHOLDS / tuning.threshold) ** 2 + np.log(edge / tuning.edge) ** 2
+    return np.asarray((tuning.habit + evidence.phantoms) * away / (len(evidence.marks) + evidence.phantoms))
+
+
+def _answered(evidence: Evidence, hills: Hills) -> Ints:
+    """The hills that a ``(none)`` is about."""
+    starts, ends = evidence.footage.times_of(evidence.footage.refusals(evidence.label))
+    own, nones, overlaps = hills.meeting(starts, ends)
+    middles = (hills.starts + hills.ends)[own] / 2
+    return np.unique(own[(overlaps > SAME_SPAN) | ((starts[nones] < middles) & (middles < ends[nones]))])
+
+
 def _refused(evidence: Evidence, hills: Hills) -> Floats:
     """Each ``(none)`` is kept as it was marked, and as this action would find it again."""
     footage = evidence.footage
     starts, ends = footage.times_of(footage.refusals(evidence.label))
-    own, nones, overlaps = hills.meeting(starts, ends)
-    middles = (hills.starts + hills.ends)[own] / 2
-    own = np.unique(own[(overlaps > SAME_SPAN) | ((starts[nones] < middles) & (middles < ends[nones]))])
+    own = _answered(evidence, hills)
     starts, ends = np.r_[starts, hills.starts[own]], np.r_[ends, hills.ends[own]]
     # A (none) within a mark of this action is about another action.
     marked = running_sums(footage.inside(evidence.marks))
@@ -89,4 +112,7 @@ def _agreement(evidence: Evidence, hills: Hills) -> Floats:
     hidden = ((is_unsure & is_strong).sum() + 0.5) / max((is_hit & is_strong).sum(), 1)
     passes = passing(hills.strengths, THRESHOLDS[:, None])
     false = (passes @ is_unsure - hidden * (passes @ is_hit)).clip(0) / (1 + hidden)
-    return np.asarray(2 * (passes @ credit) / (len(evidence.marks) + passes @ is_sure + false))
+    found = passes @ is_sure + false + evidence.phantoms
+    return np.asarray(
+        2 * (passes @ credit + evidence.phantoms) / (len(evidence.marks) + evidence.phantoms + found)
+    )

@@ -10,8 +10,7 @@ import pandas as pd
 from mien.annotations import Mark
 from mien.annotations.matching import match_events
 from mien.detection.detector import Detector, Frames, Trace
-from mien.detection.footage import Measured
-from mien.detection.hills import overlap
+from mien.detection.footage import Measured, is_about
 from mien.examples.excerpts import actions_in, is_example, is_timed, name_of, times_of
 from mien.examples.folds import ALWAYS, GAP_SECONDS, Fold, performer_of, split_marks
 from mien.labels import CODED, MISSING, NONE, REST
@@ -86,12 +85,14 @@ def hold_out_events(excerpts: Sequence[Measured], learn: Learn, follow: Follow) 
         for one in timed
         if not any(fold.held_time(one.marks) for fold in split.folds)
     }
-    truth, found, brief = [], [], set()
+    truth, found, brief, seconds = [], [], set(), dict[str, float]()
     for fold in counted(split.folds, "Testing on held-out events"):
         people = {person for _, _, person in fold.held}
         unplaced -= (extra := {one for one in unplaced if one[2] in people or fold is split.folds[-1]})
         fold = Fold(fold.held | dict.fromkeys(extra, ALWAYS))
         detector = learn([own for one in excerpts if len((own := _taught(one, fold)).times)])
+        detector = detector.only(actions_in(mark for one in excerpts for mark in one.marks))
+        seconds |= {action.label: action.seconds for action in detector.actions}
         brief |= {action.label for action in detector.actions if action.is_brief}
         for one, traces in follow(detector, [one for one in timed if fold.held_time(one.marks)]):
             events = [
@@ -108,7 +109,7 @@ def hold_out_events(excerpts: Sequence[Measured], learn: Learn, follow: Follow) 
     )
     by_face = {(one.marks[0].path, one.marks[0].face): one.marks for one in timed}
     kinds = [(mark, "missed") for mark in missed] + [
-        (one, _kind(one, by_face[one.path, one.face])) for one in false
+        (one, _kind(one, by_face[one.path, one.face], seconds)) for one in false
     ]
     rows = [(mark.given, mark.label, *np.round(times_of(mark), 3), kind) for mark, kind in kinds]
     mistakes = pd.DataFrame(rows, columns=["path", "label", "start", "end", "mistake"])
@@ -129,16 +130,18 @@ def follow_stored(detector: Detector, excerpts: Sequence[Measured]) -> Iterator[
         yield from zip(own, detector.trace(frames, own[0].person), strict=True)
 
 
-def _kind(event: Mark, marks: Sequence[Mark]) -> str:
+def _kind(event: Mark, marks: Sequence[Mark], usual_seconds: dict[str, float]) -> str:
     """What an event that pairs with no mark is. Only where someone has looked is it known to be false."""
     start, end = times_of(event)
     met = [mark for mark in marks if times_of(mark)[0] < end and times_of(mark)[1] > start]
     if any(mark.label == event.label for mark in met):
         return "mistimed"
-    # A (none) of quite another length is another action's false alarm.
-    shares = [overlap(*np.array([start, end, *times_of(mark)])) for mark in met if mark.label == NONE]
-    is_vouched_for = any(mark.label in (REST, CODED) for mark in met)
-    return "false" if is_vouched_for or max(shares, default=0) > BRIEF_OVERLAP else "unmarked"
+    is_vouched_for = any(
+        mark.label in (REST, CODED)
+        or (mark.label == NONE and is_about(mark, str(event.label), usual_seconds))
+        for mark in met
+    )
+    return "false" if is_vouched_for else "unmarked"
 
 
 def _taught(excerpt: Measured, fold: Fold) -> Measured:
