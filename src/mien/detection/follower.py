@@ -18,8 +18,8 @@ from mien.signals.clock import GAP_SECONDS, STILL_SECONDS
 from mien.support.arrays import Floats
 
 MEMORY_SECONDS, RECENT_SECONDS = 90.0, LASTING_SECONDS + 2
-# An action learns from at most this many frames, and again after this long, or sooner while a face is new.
-MOST_FRAMES, LEARN_SECONDS = 2800, 2.0
+# An action learns again after this long, or sooner while a face is new.
+LEARN_SECONDS = 3.0
 # An event outlives dropped frames for this long.
 STALL_SECONDS = 2.0
 
@@ -85,10 +85,8 @@ class Follower:
         """One action in a frame at most, but for the face's first."""
         age, stalest = self._now - self._past.times[0], min(self._watches, key=lambda one: one.learned_at)
         if self._now - stalest.learned_at >= min(age / 4, LEARN_SECONDS):
-            every = len(self._past.times) // MOST_FRAMES + 1
-            past = Frames._make(values[::-every][::-1] for values in self._past)
             for watch in [stalest] if age else self._watches:
-                watch.learn(past)
+                watch.learn(self._past)
 
     def _start(self, watch: Watch) -> Event | None:
         action, newest = watch.action, slice(-1, None)

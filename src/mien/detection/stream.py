@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.detection.detector import Detector
+from mien.detection.features import as_columns, details_of, measure_details
 from mien.detection.follower import MEMORY_SECONDS, Event, Follower
 from mien.detection.measuring import COLUMNS
 from mien.errors import Cancelled, MienError
@@ -18,7 +19,7 @@ from mien.labels import MISSING
 from mien.media.camera import live_frames
 from mien.media.frame import Frame
 from mien.signals.named import measure_signals
-from mien.support.arrays import Pixels
+from mien.support.arrays import Floats, Pixels
 from mien.support.files import PathLike
 from mien.support.threads import one_thread
 
@@ -78,13 +79,13 @@ class Stream:
             self._followers[number] = Follower(self._detector, self._labels, number)
         update = Update({}, self._end_absences(rows), [], {}, {}, time)
         for number, follower in list(self._followers.items()):
-            row = rows.get(number)
-            ended, started = follower.push(time, None if row is None else self._detector.measure(row))
+            signals, measures = self._measure(rows[number]) if number in rows else ({}, None)
+            ended, started = follower.push(time, measures)
             update.events.extend(ended)
             update.started.extend(started)
-            if row is not None:
-                update.scores[number], update.signals[number] = follower.scores, _signals(row)
-                update.boxes[number] = tuple(row.boxes()[0].tolist())
+            if number in rows:
+                update.scores[number], update.signals[number] = follower.scores, signals
+                update.boxes[number] = tuple(rows[number].boxes()[0].tolist())
             else:
                 self._lost_at.setdefault(number, time)
                 if time - follower.seen_at > MEMORY_SECONDS:
@@ -112,6 +113,13 @@ class Stream:
                 raise
         yield self._last_update()
 
+    def _measure(self, row: Track) -> tuple[dict[str, float], Floats]:
+        """The named signals, and `Detector.measure` from them."""
+        signals, used = measure_signals(row), self._detector.details_used
+        details = measure_details(row, [details_of(row.front_end)[index] for index in used])
+        named = dict(zip(COLUMNS, np.hstack([*signals.values()])[0].tolist(), strict=True))
+        return named, self._detector.project(as_columns(signals), dict(zip(used, details, strict=True)))
+
     def _last_update(self) -> Update:
         return Update({}, self.finish(), [], {}, {}, self._now)
 
@@ -122,7 +130,3 @@ class Stream:
             for number, lost_at in losses.items()
             if lost_at < self._now
         ]
-
-
-def _signals(row: Track) -> dict[str, float]:
-    return dict(zip(COLUMNS, np.hstack([*measure_signals(row).values()])[0].tolist(), strict=True))

@@ -48,8 +48,11 @@ class Watch:
 
     def learn(self, past: Frames) -> None:
         """Find the person's rest and usual strength, as they are at the end of these frames."""
-        seen, clock, terms = self._detector.terms(self.action, past)
         self.learned_at = past.times[-1]
+        # As few frames as a scan would read.
+        kept = np.unique(np.floor(past.times * self.action.rate + 1e-3), return_index=True)[1]
+        past = Frames._make(values[kept] for values in past)
+        seen, clock, terms = self._detector.terms(self.action, past)
         if seen.any():
             raw, measures = terms.sum(axis=1), past.measures[seen]
             is_new = clock.lengths.sum() < NEW_LENGTHS * self.action.seconds
