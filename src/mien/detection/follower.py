@@ -94,11 +94,11 @@ class Follower:
         if not len(hill.starts):
             return None
         first, last, strength = (values.item() for values in hill)
-        if first <= self._ended_at[watch]:
-            self._ended_at[watch] = max(self._ended_at[watch], min(last, self._now))  # It is the last event.
-            return None
-        # Rest is learned anew now and then, which can lift a face that has not moved, or an old hill.
-        has_moved = first > self._now - RECENT_SECONDS or watch.rise > action.edge * action.threshold
+        # Rest is learned anew now and then, which can lift an old hill, or join two. So one that reaches back
+        # into the last event, or beyond the recent frames, must have risen since.
+        earliest = max(self._ended_at[watch], self._now - RECENT_SECONDS)
+        has_moved = first > earliest or watch.rise_since(earliest) > action.edge * action.threshold
+        first = max(first, earliest)
         if not has_moved or last < self._now - watch.delay - GAP_SECONDS:
             return None
         traces = [

@@ -89,10 +89,9 @@ class Watch:
         is_passing = not self.action.is_brief or self.scores[-1] <= SURE_SHARE * peak
         return bool(peak >= STIRRING * self.action.threshold and is_passing)
 
-    @property
-    def rise(self) -> float:
-        """How far the newest score is above the lowest."""
-        return float(self.scores[-1] - np.fmin.reduce(self.scores))
+    def rise_since(self, time: float) -> float:
+        """How far the newest score is above the lowest since then."""
+        return float(self.scores[-1] - np.fmin.reduce(self.scores[_showing_at(self._recent, time) :]))
 
     def hills(self) -> Hills:
         """One that is under way is at least as strong as the pose that the face keeps."""
