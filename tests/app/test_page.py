@@ -87,6 +87,7 @@ def test_a_new_user_marks_reviews_and_exports_from_video(page, serve, folder, sa
     expect(page.get_by_text("2 left")).to_be_visible()
     press(page, "a", "r")
     expect(page.get_by_role("heading", name="Nothing left to ask")).to_be_visible()
+    expect(page.get_by_role("button", name="Accept")).to_be_hidden()
     expect(page.get_by_role("region", name="Quality")).to_contain_text(re.compile(r"Found \d of 4"))
     go(page, "Results")
     expect(page.get_by_role("row", name=re.compile("^smile 4 4 "))).to_be_visible()

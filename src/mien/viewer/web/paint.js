@@ -14,6 +14,7 @@ import { HEADING, MISSING, RULER, STRIP } from "./lanes.js";
  * @property {string | null} selectedId
  * @property {string | null} laneId
  * @property {Draft | null} draft
+ * @property {{colours: Map<string, string>, hatching?: CanvasPattern | null}} inks Kept until the theme changes.
  */
 
 /** @typedef {{inset: number, fill: number, colour?: string, isOutlined?: boolean, isStruck?: boolean}} Look */
@@ -50,9 +51,6 @@ export function paint(canvas, scene, scrolled) {
 }
 
 class Painter {
-  /** @type {Map<string, string>} */
-  #colours = new Map();
-
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {Scene} scene
@@ -134,8 +132,10 @@ class Painter {
     const isNarrow = width < OUTLINED_PIXELS;
     this.#fill(colour, isNarrow ? Math.max(fill, 0.4) : fill, left, top, width, height);
     if (isStruck) this.#fill(colour, 0.8, left, top + Math.floor(height / 2), width, 1);
-    if (isOutlined) {
-      for (const y of [top, top + height - 1]) this.#fill(colour, 1, left, y, width, 1);
+    // A hairline has no room for an outline, and there may be thousands.
+    if (isOutlined && width > 1) {
+      this.#fill(colour, 1, left, top, width, 1);
+      pen.fillRect(left, top + height - 1, width, 1);
       // Its sides would fill a narrow one, which would then look marked.
       if (!isNarrow) for (const x of [left, left + width - 1]) pen.fillRect(x, top, 1, height);
     }
@@ -164,15 +164,20 @@ class Painter {
    */
   #hatch(spans, top, height) {
     if (!spans.length) return;
+    this.scene.inks.hatching ??= this.#hatching();
+    Object.assign(this.pen, { globalAlpha: 0.45, fillStyle: this.scene.inks.hatching });
+    for (const [left, width] of spans.map((span) => this.#across(span)))
+      this.pen.fillRect(left, top, width, height);
+  }
+
+  #hatching() {
     const tile = new OffscreenCanvas(6, 6);
     const tilePen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
     tilePen.fillStyle = this.#ink("var(--quiet)");
     for (let step = 0; step < 6; step++) tilePen.fillRect(step, 5 - step, 1, 1);
     tilePen.globalAlpha = 0.25;
     tilePen.fillRect(0, 0, 6, 6);
-    Object.assign(this.pen, { globalAlpha: 0.45, fillStyle: this.pen.createPattern(tile, "repeat") });
-    for (const [left, width] of spans.map((span) => this.#across(span)))
-      this.pen.fillRect(left, top, width, height);
+    return this.pen.createPattern(tile, "repeat");
   }
 
   /**
@@ -210,11 +215,11 @@ class Painter {
    * @param {string} colour
    */
   #ink(colour) {
-    let ink = this.#colours.get(colour);
+    let ink = this.scene.inks.colours.get(colour);
     if (!ink) {
       this.pen.canvas.style.color = colour;
       ink = getComputedStyle(this.pen.canvas).color;
-      this.#colours.set(colour, ink);
+      this.scene.inks.colours.set(colour, ink);
     }
     return ink;
   }

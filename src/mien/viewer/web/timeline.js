@@ -9,7 +9,7 @@ import { paint } from "./paint.js";
 import { Scrollbar } from "./scrollbar.js";
 
 /** @import { Footage } from "./footage.js" */
-/** @import { Change, Draft, Lane, Placed } from "./lanes.js" */
+/** @import { Change, Draft, Lane, Placed, Span } from "./lanes.js" */
 /** @import { Scene } from "./paint.js" */
 
 /**
@@ -30,7 +30,14 @@ export class Timeline extends Emitter {
   /** @type {Footage | null} Edits snap to its frames. */
   footage = null;
   /** @type {Scene} */
-  #scene = { view: new View(), rows: [], selectedId: null, laneId: null, draft: null };
+  #scene = {
+    view: new View(),
+    rows: [],
+    selectedId: null,
+    laneId: null,
+    draft: null,
+    inks: { colours: new Map() },
+  };
   #canvas = element("canvas", { role: "img", "aria-label": "Timeline" });
   #playhead = element("div", { className: "timeline-playhead" });
   #plot = element("div", { className: "timeline-plot" }, this.#canvas, this.#playhead);
@@ -39,6 +46,7 @@ export class Timeline extends Emitter {
   #scrollbar = new Scrollbar(this.#scene.view, (start, end) => this.setView(start, end));
   #root = element("div", { className: "timeline" }, this.#scroller, this.#scrollbar.element);
   #life = new AbortController();
+  #named = "";
   #time = 0;
   #animation = 0;
 
@@ -57,7 +65,11 @@ export class Timeline extends Emitter {
     parent.append(this.#root);
     new Gestures(this, this.#scene, this.#canvas, this.#scroller);
     this.#scroller.addEventListener("scroll", () => this.draw());
-    watchLooks(this.#scroller, () => this.draw(), this.#life.signal);
+    const restyle = () => {
+      this.#scene.inks = { colours: new Map() };
+      this.draw();
+    };
+    watchLooks(this.#scroller, restyle, this.#life.signal);
   }
 
   get view() {
@@ -65,7 +77,7 @@ export class Timeline extends Emitter {
   }
 
   get selected() {
-    return this.#placed().find(({ span }) => span.id === this.#scene.selectedId) ?? null;
+    return this.#placed((_, { id }) => id === this.#scene.selectedId)[0] ?? null;
   }
 
   /**
@@ -78,7 +90,12 @@ export class Timeline extends Emitter {
     view.duration = duration;
     view.set(view.start, length);
     this.#scene.rows = layOut(lanes);
-    this.#names.replaceChildren(...laneNames(this.#scene.rows, (lane) => this.emit("lane", lane)));
+    const { rows } = this.#scene;
+    const named = JSON.stringify(
+      rows.map(({ lane, heading, height }) => [lane.id, lane.label, lane.colour, heading, height]),
+    );
+    if (named !== this.#named) this.#names.replaceChildren(...laneNames(rows, ({ id }) => this.#choose(id)));
+    this.#named = named;
     this.#redraw();
   }
 
@@ -163,9 +180,9 @@ export class Timeline extends Emitter {
    * @param {string} [laneId] Look only there.
    */
   neighbour(direction, laneId) {
-    const inOrder = this.#placed()
-      .filter(({ lane }) => laneId === undefined || lane.id === laneId)
-      .sort((a, b) => a.span.start - b.span.start);
+    const inOrder = this.#placed(({ id }) => laneId === undefined || id === laneId).sort(
+      (a, b) => a.span.start - b.span.start,
+    );
     if (direction < 0) inOrder.reverse();
     const place = inOrder.findIndex(({ span }) => span.id === this.#scene.selectedId);
     const next =
@@ -197,8 +214,18 @@ export class Timeline extends Emitter {
     this.#animation = requestAnimationFrame(() => this.draw());
   }
 
-  #placed() {
-    return this.#scene.rows.flatMap(({ lane }) => selectable(lane).map((span) => ({ lane, span })));
+  /** @param {string} id */
+  #choose(id) {
+    for (const { lane } of this.#scene.rows) if (lane.id === id) this.emit("lane", lane);
+  }
+
+  /** @param {(lane: Lane, span: Span) => boolean} isWanted */
+  #placed(isWanted) {
+    return this.#scene.rows.flatMap(({ lane }) =>
+      selectable(lane)
+        .filter((span) => isWanted(lane, span))
+        .map((span) => ({ lane, span })),
+    );
   }
 
   /** @param {number} time */
