@@ -1,30 +1,14 @@
-"""Time streaming and the other commands, beside a budget or the nearest simpler job."""
+"""Time the commands other than scan, beside a budget or the nearest simpler job."""
 
-import time
 from pathlib import Path
 from statistics import median
 
-import numpy as np
 from inputs import FOLDER, TABLE_FPS, javanese_model, looped, run_uncached, table
 from timing import row, run_mien, run_python
 
-import mien
-from mien.media import open_clip
-
 REPEATS = 5
-STREAM_BUDGET_MS, HELP_BUDGET, PREDICT_BUDGET = 10, 0.3, 1.5
+HELP_BUDGET, PREDICT_BUDGET = 0.3, 1.5
 READ_TABLES = "import pandas, sys\nfor path in sys.argv[1:]: pandas.read_csv(path)"
-
-
-def stream_row(model: Path, video: Path) -> dict:
-    stream, waits = mien.load(model).stream(), []
-    with open_clip(video) as clip:
-        for frame in clip.frames():
-            picture, began = frame.rgb(), time.perf_counter()
-            stream.push(picture, frame.time)
-            waits.append(1000 * (time.perf_counter() - began))
-    work = f"stream, 99th percentile, ms (median {np.median(waits):.1f})"
-    return row(work, np.quantile(waits, 0.99), STREAM_BUDGET_MS, "1×")
 
 
 def typical(run, *arguments) -> float:
@@ -39,7 +23,6 @@ def video_rows(data: Path) -> list[dict]:
     fit, evaluate = run_mien("fit", examples, "-o", FOLDER / "again.mien"), run_mien("evaluate", examples)
     report = run_uncached("scan", model, video, "--report", FOLDER / "report.html")
     return [
-        stream_row(model, looped(data / "portrait.mp4", 2)),
         row("--help, s", typical(run_mien, "--help"), HELP_BUDGET, "1×"),
         row("predict, one clip, s", predict, PREDICT_BUDGET, "1×"),
         row("explain, against predict, s", explain.seconds, predict),

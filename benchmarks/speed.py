@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import commands
+import live
 import paper
 import rescan
 import scaling
@@ -20,13 +21,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument(
-        "groups", nargs="*", help="video, rescan, commands, scaling, solver or paper; or else all"
+        "groups", nargs="*", help="video, rescan, live, commands, scaling, solver or paper; or else all"
     )
     parser.add_argument("--peer", type=Path, help=f"a Python with {video.PEER}; by default one is made")
     given = parser.parse_intermixed_args()
     groups = {
         "video": partial(video.rows, peer=given.peer),
         "rescan": rescan.rows,
+        "live": live.rows,
         "commands": commands.rows,
         "scaling": scaling.rows,
         "solver": solver.rows,
