@@ -34,14 +34,19 @@ def ffmpeg():
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_options():
+    return []
+
+
+@pytest.fixture(scope="module")
+def browser(browser_options):
     """Closed after each module, as Playwright holds the thread's event loop."""
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if program is None:
         pytest.skip("needs the Chromium browser")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
+        yield driver.chromium.launch(executable_path=program, args=browser_options)
 
 
 @pytest.fixture

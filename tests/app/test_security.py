@@ -19,7 +19,9 @@ def test_everything_needs_the_token(stranger):
     for address in ADDRESSES:
         for query in ({}, {"token": ""}, {"token": "é"}):
             assert stranger.get(address, params=query).status_code == 403
-    assert stranger.post("/api/edit", json={}).status_code == 403
+    for route in stranger.app.routes:
+        if "POST" in (getattr(route, "methods", None) or ()):
+            assert stranger.post(route.path, json={}).status_code == 403
 
 
 def test_the_token_becomes_a_cookie_that_no_script_or_other_site_can_use(client, stranger):
@@ -67,6 +69,9 @@ def test_only_the_folders_recordings_and_those_that_its_marks_name_are_served(co
     outside = client.row("sneer", 0, 1, "../private.csv")
     assert client.send("change_marks", name="Mark", changes=[[None, outside]]).status_code == 400
     assert client.http.post("/api/coding", json={"name": "../private.csv"}).status_code == 404
+    enrolment = {"name": "../private.csv", "gesture": "pout", "prompts": [], "talk": [0, 1]}
+    assert client.http.post("/api/enrolment", json=enrolment).status_code == 404
+    assert client.http.post("/api/check", json={"name": "../private.csv"}).status_code == 404
     assert client.http.get("/api/exported", params={"id": id_of(str(folder / "a.csv"))}).status_code == 404
     assert client.http.get("/app/web/%2e%2e/api.py").status_code == 404
 
@@ -94,7 +99,10 @@ def test_an_edit_that_would_spoil_the_manifest_is_refused(client, saved, row):
 
 def test_a_tab_of_another_folder_cannot_write_here(client):
     body = {"id": "1", "study": ["other"], "kind": "add_action", "given": {"name": "pout"}}
-    assert client.http.post("/api/edit", json=body).status_code == 409
+    recording = {"study": ["other"], "gesture": "pout", "data": ""}
+    for noun, sent in {"edit": body, "recording": recording}.items():
+        refusal = client.http.post(f"/api/{noun}", json=sent)
+        assert refusal.status_code == 503 and "another folder" in refusal.text
 
 
 def test_the_command_prints_its_address_and_names_a_port_in_use(serve, folder, capfd):

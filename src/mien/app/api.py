@@ -17,6 +17,7 @@ from starlette.responses import FileResponse, Response
 
 import mien
 from mien.app import exporting, views
+from mien.app.camera import CameraApi
 from mien.app.contents import Contents, id_of
 from mien.app.edits import EDITS
 from mien.app.history import Edit
@@ -35,6 +36,7 @@ class Api:
 
     def __init__(self, study: Study) -> None:
         self._study, self._learner, self._playback = study, Learner(study), Playback()
+        self.camera = CameraApi(study, self._learner)
         self._exported: dict[str, Path] = {}
         self._signals = lru_cache(OPEN_KEPT)(self._measure)
 
@@ -49,8 +51,7 @@ class Api:
 
     def post_edit(self, id: str, study: list[str], kind: str, given: Json) -> Json:
         """``kind`` is ``undo``, ``redo``, ``bring_in`` or one of `EDITS`, and ``given`` has its arguments."""
-        if not set(study) & set(self._study.ids):
-            raise HTTPException(409, "This address now serves another folder.")
+        self._study.require_same(study)
         if kind in ("undo", "redo"):
             edit = self._study.commit(str(id), lambda _: self._study.step_back(kind == "undo"))
         else:

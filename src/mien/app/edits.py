@@ -57,14 +57,14 @@ def _own_actions(contents: Contents, more: Iterable[str], less: str | None = Non
     return {} if new == old else {"actions": new}
 
 
-def _action_name(contents: Contents, typed: str) -> str:
+def action_name(contents: Contents, typed: str) -> str:
     if is_reserved(name := checked_name(typed)):
         raise MienError(f"{name} has a meaning of its own. Choose another name.")
     return contents.spelling(name)
 
 
 def add_action(contents: Contents, name: str) -> Edit:
-    name = _action_name(contents, name)
+    name = action_name(contents, name)
     off = [one for one in contents.settings.get("off") or () if one != name]
     return Edit(f"Add {name}", settings=setting(contents, _own_actions(contents, [name]) | {"off": off}))
 
@@ -74,7 +74,7 @@ def rename_action(contents: Contents, name: str, to: str) -> Edit:
     to = (
         checked_name(to)
         if fold(to) == fold(name) and name not in contents.built_in
-        else _action_name(contents, to)
+        else action_name(contents, to)
     )
     return _without(contents, f"Rename {name} to {to}", name, to)
 

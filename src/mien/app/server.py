@@ -15,7 +15,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -31,19 +31,22 @@ logger = logging.getLogger(__name__)
 WEB = Path(__file__).parent / "web"
 # The same port each time, if it is free, so that a tab which outlives its server can still save.
 USUAL_PORT = 8463
+MAX_FILE_MB = 200
 
 
 def application(api: Api, keys: Keys, port: int) -> Starlette:
     """`Api.get_state` answers ``GET /api/state``, and so on. The scripts lie as they do in the package."""
     # Windows may have been told otherwise, and a browser runs no module of another type.
     mimetypes.add_type("text/javascript", ".js")
-    methods = [name.split("_") for name in vars(Api) if name.startswith(("get_", "post_"))]
+    methods = [
+        (*name.split("_"), getattr(part, name))
+        for part in (api, api.camera)
+        for name in dir(part)
+        if name.startswith(("get_", "post_"))
+    ]
     routes = [
         Route("/", lambda _: FileResponse(WEB / "index.html")),
-        *(
-            Route(f"/api/{noun}", _endpoint(getattr(api, f"{verb}_{noun}")), methods=[verb])
-            for verb, noun in methods
-        ),
+        *(Route(f"/api/{noun}", _endpoint(method), methods=[verb]) for verb, noun, method in methods),
         Mount("/app/web", StaticFiles(directory=WEB)),
         Mount("/viewer/web", StaticFiles(directory=viewer.WEB)),
     ]
@@ -72,7 +75,14 @@ def _endpoint(method: Callable[..., Any]) -> Callable[[Request], Awaitable[Respo
         return Response(data, headers=headers, media_type="application/json")
 
     async def endpoint(request: Request) -> Response:
-        return await run_in_threadpool(answer, request, await request.body())
+        # Base 64 makes a file a third larger.
+        if int(request.headers.get("content-length", 0)) > MAX_FILE_MB * 1e6 * 4 / 3:
+            return PlainTextResponse(f"The app takes files of up to {MAX_FILE_MB} MB.", 400)
+        try:
+            body = await request.body()
+        except ClientDisconnect:
+            return Response(status_code=400)
+        return await run_in_threadpool(answer, request, body)
 
     return endpoint
 

@@ -61,10 +61,15 @@ class Study:
         """What a page knows the folder by: its place and, as that may change, its first edit."""
         return [id_of(str(self.folder)), *islice(self.history.edits.copy(), 1)]
 
-    def refresh(self) -> None:
-        """Notice what others have done to the folder."""
+    def require_same(self, ids: Sequence[str]) -> None:
+        """Keep a page that was opened on another folder from writing here."""
+        if not set(ids) & set(self.ids):
+            raise NotSaved("This address now serves another folder.")
+
+    def refresh(self, relist: bool = False) -> None:
+        """Notice what others have done to the folder. Its files are listed only now and then, or if asked."""
         with self._lock:
-            if (began := time.monotonic()) >= self._list_at:
+            if (began := time.monotonic()) >= self._list_at or relist:
                 with suppress(MienError):  # It has been moved, and saving will say so.
                     if (listing := list_folder(self.folder)) != self.contents.listing:
                         self.contents = replace(self.contents, listing=listing)

@@ -41,7 +41,7 @@ def open_app(
     study = Study(path if path.is_dir() else path.parent, mien.builtin().actions)
     if path.is_file() and path.name not in (MARKS, *study.contents.rows_of):
         open_coding(study, path)
-    if not all(map(is_table, study.contents.rows_of)):
+    if {is_table(name) for name in study.contents.rows_of} != {True}:
         load_networks()
 
     def announce(address: str, once: str) -> None:

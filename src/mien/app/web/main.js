@@ -6,6 +6,7 @@ import { get, messageOf } from "./data/server.js";
 import { Store } from "./data/store.js";
 import { frame } from "./frame.js";
 import { listenForKeys, showKeys } from "./keys.js";
+import { cameraScreen } from "./screens/camera.js";
 import { markScreen } from "./screens/mark.js";
 import { recordingsScreen } from "./screens/recordings.js";
 import { resultsScreen } from "./screens/results.js";
@@ -30,6 +31,7 @@ const SCREENS = {
   Mark: markScreen,
   Review: reviewScreen,
   Results: resultsScreen,
+  Camera: cameraScreen,
 };
 
 /** @param {Store} store */

@@ -59,6 +59,20 @@ export async function post(noun, body) {
 }
 
 /**
+ * @param {Blob} file
+ * @returns {Promise<string>}
+ */
+export function base64Of(file) {
+  return new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), {
+      onload: () => resolve(String(reader.result).split(",").at(-1) ?? ""),
+      onerror: () => reject(reader.error),
+    });
+    reader.readAsDataURL(file);
+  });
+}
+
+/**
  * Times, and `width` values for each.
  * @param {string} noun
  * @param {Query} query

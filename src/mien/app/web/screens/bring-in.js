@@ -19,20 +19,6 @@ const MADE_BY = [
 ];
 
 /**
- * @param {File} file
- * @returns {Promise<{name: string, data: string}>}
- */
-export function uploaded(file) {
-  return new Promise((resolve, reject) => {
-    const reader = Object.assign(new FileReader(), {
-      onload: () => resolve({ name: file.name, data: String(reader.result).split(",").at(-1) ?? "" }),
-      onerror: () => reject(reader.error),
-    });
-    reader.readAsDataURL(file);
-  });
-}
-
-/**
  * @param {Store} store
  * @param {{name: string, data?: string}} file One of the folder's, or else with its contents in base 64.
  */

@@ -9,7 +9,7 @@ import { footageOf, get, messageOf, request } from "../data/server.js";
 /** @import { Store } from "../data/store.js" */
 /** @import { Action, Item, Recording } from "../data/types.js" */
 
-function nameInput(value = "") {
+export function nameInput(value = "") {
   return element("input", { value, required: true, maxLength: 200, autocomplete: "off", spellcheck: false });
 }
 

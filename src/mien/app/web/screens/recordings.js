@@ -2,7 +2,8 @@
 
 import { clock, counted, element, nameElement } from "../../../viewer/web/format.js";
 import { box, button, emptyState, field, fill, note, table } from "../controls.js";
-import { bringIn, uploaded } from "./bring-in.js";
+import { base64Of } from "../data/server.js";
+import { bringIn } from "./bring-in.js";
 import { editActions, namePeople } from "./dialogs.js";
 
 /** @import { Store } from "../data/store.js" */
@@ -18,6 +19,7 @@ export function noRecordings(store) {
       ".",
     ),
     note("They will appear here by themselves. mien never changes them, and nothing leaves this computer."),
+    note("Or ", element("a", { href: "#camera" }, "teach a gesture with your camera"), "."),
   );
 }
 
@@ -107,7 +109,7 @@ function sidePanels(store) {
     accept: ".eaf,.boris,.gz,.csv,.tsv,.txt,.xlsx",
   });
   picker.addEventListener("change", async () => {
-    for (const file of picker.files ?? []) bringIn(store, await uploaded(file));
+    for (const file of picker.files ?? []) bringIn(store, { name: file.name, data: await base64Of(file) });
     picker.value = "";
   });
   const onchange = () =>
