@@ -44,7 +44,11 @@ class Finder:
 
     def select(self, actions: str | Iterable[str] | None) -> "Finder":
         """Something that scans, suggests and streams as this does, for these actions only. None is all."""
-        return self if actions is None else _Selection(self, chosen(actions, self.actions))
+        if actions is None:
+            return self
+        if not (wanted := chosen(actions, self.actions)):
+            raise MienError(f"No action was named. Choose from {', '.join(self.actions)}.")
+        return _Selection(self, wanted)
 
     def scan(
         self, inputs: Source, rate: Rate = None, scheduler: str | None = None, **options: Unpack[ReadOptions]

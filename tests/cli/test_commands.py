@@ -8,7 +8,7 @@ import av
 import numpy as np
 import pandas as pd
 import pytest
-from actors import clips, marks, perform
+from actors import assert_events, clips, marks, perform
 from codings import AWKWARD_LABELS
 
 import mien
@@ -97,6 +97,15 @@ def test_a_fit_leaves_out_a_bad_example_but_never_a_whole_action(run, studio, un
         "suggest m.mien a-smile-0.csv -o hand.csv",
         "suggest m.mien a-smile-0.csv -o new.eaf",
         "scan m.mien a-smile-0.csv --summary new.xlsx",
+        "scan m.mien a-smile-0.csv --bin 10",
+        "scan m.mien a-smile-0.csv --summary new.csv --bin 0",
+        "scan m.mien a-smile-0.csv --summary new.csv --summary-by day",
+        "scan m.mien a-smile-0.csv --actions blink",
+        "scan a-smile-0.csv --actions=",
+        "scan nowhere.mien a-smile-0.csv",
+        "scan a-smile-0.csv m.mien",
+        "scan m.mien",
+        "explain a-smile-0.csv -o why.png",
         "demo -o .",
         "reproduce ckplus nowhere",
         "info nowhere.mien",
@@ -168,3 +177,22 @@ def test_suggestions_are_answered_and_taught_from_another_folder(run, tmp_path):
     done = [run(*command.split()) for command in commands]
     assert [one.status for one in done] == [0] * 4
     assert ("smile (4)" in done[2].err, "smile from" in done[3].err) == (True, True)
+
+
+def test_the_built_in_actions_need_no_model_and_are_added_to(run, tmp_path):
+    nods, sneers = [("nod", 1, 3), ("nod", 11, 13)], [("sneer", start, start + 1) for start in (5, 8, 15)]
+    marks(perform(tmp_path / "a.csv", 18, nods + sneers), sneers, person="ann").to_csv("m.csv", index=False)
+    commands = [
+        "scan m.csv --actions nod,shake -o e.eaf --summary s.csv --summary-by Person --bin 10",
+        "explain a.csv --at 2 --action nod -o why.png",
+        "fit m.csv --add-to builtin -o more.mien",
+        "info more.mien",
+        "scan more.mien a.csv --actions nod --actions sneer",
+    ]
+    done = [run(*command.split()) for command in commands]
+    assert [one.status for one in done] == [0] * 5
+    assert pd.read_csv("s.csv")[["person", "label", "bin_start", "count"]].values.tolist() == [
+        ["ann", label, start, count] for label, count in (("nod", 1), ("shake", 0)) for start in (0, 10)
+    ]
+    assert ("nod from" in done[1].err, "nod: 0, built in" in done[3].out) == (True, True)
+    assert_events(pd.read_csv(io.StringIO(done[4].out)), nods + sneers)

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from mien.support.arrays import Floats
 ROUNDING = 0.001
 MAX_ROWS = 5_000_000
 NAMES = ["path", "face", "label", "person", "recordings", "status"]
+By = Literal["recording", "person"]
 
 
 class _Observed(NamedTuple):
@@ -44,9 +45,7 @@ class _Observed(NamedTuple):
         return np.where(is_watched, (starts - previous).clip(0), np.nan)
 
 
-def summarise(
-    result: ScanResult, by: Literal["recording", "person"] = "recording", bin_seconds: float | None = None
-) -> pd.DataFrame:
+def summarise(result: ScanResult, by: By = "recording", bin_seconds: float | None = None) -> pd.DataFrame:
     """Counts, durations, rates and intervals of every action, including those that never occurred.
 
     Parameters
@@ -68,7 +67,8 @@ def summarise(
         If the events have a boolean column ``confirmed``, a column of that name counts them.
     """
     require_scan(result)
-    _check(result, by, bin_seconds)
+    check_grouping(by, bin_seconds)
+    _check_size(result, bin_seconds or math.inf)
     groups: dict[object, list[_Observed]] = defaultdict(list)
     for one in _observations(result):
         groups[(by == "person" and one.person) or (one.recording.path, one.face), one.label].append(one)
@@ -89,13 +89,16 @@ def summarise(
     return table.drop(columns=unused + ["person"] * bool(table["person"].isna().all()))
 
 
-def _check(result: ScanResult, by: str, bin_seconds: float | None) -> None:
-    if by not in ("recording", "person"):
+def check_grouping(by: str, bin_seconds: float | None) -> By:
+    """What can be refused before a scan has run."""
+    if by not in get_args(By):
         raise MienError(f"A summary is by recording or by person, not by {by!r}.")
-    if bin_seconds is None:
-        return
-    if not 0 < bin_seconds < math.inf:
+    if bin_seconds is not None and not 0 < bin_seconds < math.inf:
         raise MienError(f"The bins are {bin_seconds} s long. Give a positive number of seconds.")
+    return cast(By, by)
+
+
+def _check_size(result: ScanResult, bin_seconds: float) -> None:
     seconds = np.nansum([one.duration * len(one.faces) for one in result.recordings])
     if seconds * len(result.actions) > MAX_ROWS * bin_seconds:
         raise MienError(f"Bins of {bin_seconds:g} s would make over {MAX_ROWS:,} rows. Give longer bins.")

@@ -39,7 +39,9 @@ def demo(
     print(f"\nOpen {result.picture} to see why. These clips are synthetic, and prove no accuracy.")
 
 
-def info(model: Annotated[Path | None, typer.Argument(help="A model to describe.")] = None) -> None:
+def info(
+    model: Annotated[Path | None, typer.Argument(help="A model to describe, or builtin.")] = None,
+) -> None:
     """Show versions and weights, or what a model holds."""
     from importlib.metadata import distributions
 
@@ -57,14 +59,19 @@ def info(model: Annotated[Path | None, typer.Argument(help="A model to describe.
 
 
 def _describe(path: Path) -> None:
-    model = mien.load(path)
+    model = options.open_model(path)
     examples, settings = model.examples, model.settings
-    held = "landmarks and action units" if model.takes_tables else "pictures of the faces"
-    print(f"{path}: takes {'OpenFace tables' if model.takes_tables else 'videos and stills'}")
+    kind = "OpenFace tables" if model.takes_tables else "videos and stills"
+    print(f"{path}: takes {kind}{', and OpenFace tables' * examples.empty}")
     print(f"Recipe {settings.recipe}, method {settings.method}, weights {settings.weights}")
     print(f"Scans {model.rate:g} frames a second" if model.rate else "Labels trimmed clips only")
-    for label, count in examples["label"].value_counts().sort_index().items():
-        print(f"  {label}: {count}")
+    counts = examples["label"].value_counts()
+    for label in sorted({*counts.index, *model.actions}):
+        print(f"  {label}: {counts.get(label, 0)}{', built in' * (label in model.built_in)}")
+    if examples.empty:
+        print("Holds no one's face.\n")
+        return
+    held = "landmarks and action units" if model.takes_tables else "pictures of the faces"
     print(f"People: {', '.join(sorted(examples['person'].dropna().unique())) or 'not named'}")
     print(f"Holds {held} from {examples['path'].nunique()} files, and those files' paths.")
     print(f"{model.advice}\n")

@@ -9,6 +9,7 @@ import typer
 import mien
 from mien.cli import options
 from mien.cli.options import exit_if_any, reads_clips, writing
+from mien.support.messages import without_repeats
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,13 @@ def scan(
     summary: Annotated[
         Path | None, typer.Option(help="A CSV file for counts, durations and rates.", callback=options.as_csv)
     ] = None,
-    report: Annotated[Path | None, typer.Option(help="An HTML page on which to review the events.")] = None,
+    summary_by: Annotated[
+        str | None, typer.Option(help="The summary's rows: recording (the default) or person.")
+    ] = None,
+    bin_seconds: Annotated[
+        float | None, typer.Option("--bin", help="Split the summary into bins of this many seconds.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(help="An HTML page that shows the events, to share.")] = None,
     add_to: Annotated[Path | None, typer.Option(help="ELAN files whose copies get the new tiers.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
     force: options.Force = False,
@@ -42,21 +49,26 @@ def scan(
     If it is stopped, the same command carries on from where it was.
     """
     from mien.annotations.events import event_outputs
+    from mien.annotations.summary import check_grouping
     from mien.inputs import InputReader
     from mien.support.tables import write_csv
 
+    if not summary and (summary_by or bin_seconds is not None):
+        raise mien.MienError("--summary-by and --bin shape the summary. Give --summary FILE.csv as well.")
+    by = check_grouping((summary_by or "recording").casefold(), bin_seconds)
     model, inputs = options.split_model(arguments)
     marks = InputReader(**reading).inputs(inputs)
     planned = [mark.path for mark in marks]
     outputs = [*event_outputs(output, planned, add_to), frames, summary, report]
-    with writing(outputs, [model, add_to, *inputs, *planned], force) as claim:
+    # The report reads each recording again, and would repeat what the scan said of it.
+    with writing(outputs, [model, add_to, *inputs, *planned], force) as claim, without_repeats(set()):
         finder = options.open_model(model).select(actions)
         result = finder.scan_in_full(marks, rate, scheduler, bool(frames or report), **reading)
         written = mien.write_events(result, output, add_to, planned)
         if frames and result.frames is not None:
             write_csv(result.frames, frames)
         if summary:
-            write_csv(mien.summarise(result), summary)
+            write_csv(mien.summarise(result, by, bin_seconds), summary)
         if report:
             mien.write_report(result, report, reading["mirror"], reading.get("fps"))
         if names := [str(claim.place(path)) for path in (*written, frames, summary, report) if path]:

@@ -115,7 +115,7 @@ def explain_moment(
     if not choices:
         raise MienError(f"The model has no action {label!r}. Choose from {', '.join(detector.labels)}.")
     number, face, action, trace, hill = max(
-        choices, key=lambda one: _closeness(one[2], one[4], _score_at(one[1], one[3], at))
+        choices, key=lambda one: _closeness(one[2], one[4], at, _score_at(one[1], one[3], at))
     )
     reach = min(action.seconds, 2) / 2
     start, end = (hill.starts[0], hill.ends[0]) if len(hill.starts) else (at - reach, at + reach)
@@ -160,9 +160,15 @@ def _peak(face: ScannedFace, trace: Trace, at: float, hill: Hills) -> float:
     return float(np.fmax.reduce(trace.scores[inside], initial=_score_at(face, trace, at)))
 
 
-def _closeness(action: Action, hill: Hills, score: float) -> tuple[bool, float]:
-    score = hill.strengths[0] if len(hill.starts) else score
-    return bool(action.is_event(hill).any()), float(np.nan_to_num(score / action.threshold, nan=-np.inf))
+def _closeness(action: Action, hill: Hills, at: float, score: float) -> tuple[bool, bool, float]:
+    """An event at that time comes first, then one just beside it, and then the nearest miss."""
+    score, is_event = hill.strengths[0] if len(hill.starts) else score, action.is_event(hill)
+    is_at = is_event & (hill.starts <= at) & (at <= hill.ends)
+    return (
+        bool(is_at.any()),
+        bool(is_event.any()),
+        float(np.nan_to_num(score / action.threshold, nan=-np.inf)),
+    )
 
 
 def _verdict(action: Action, hill: Hills, score: float, span: tuple[float, float]) -> str:

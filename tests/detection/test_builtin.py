@@ -1,0 +1,108 @@
+"""The built-in actions: on synthetic video, as they are refined, and on the public data."""
+
+import runpy
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from actors import assert_events, marks, perform
+
+import mien
+from mien import synthetic
+
+ACTED = [
+    ("blink", 1, 1.25),
+    ("smile", 2, 4),
+    ("brow-raise", 5, 6),
+    ("blink", 6.5, 6.75),
+    ("blink", 6.85, 7.1),
+    ("nod", 8, 9.5),
+    ("shake", 10.5, 12),
+    ("mouth-open", 13, 14.5),
+]
+TONGUES = [("tongue", start, start + 1) for start in (16, 19, 22)]
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    return synthetic.write_video(tmp_path_factory.mktemp("builtin") / "a.mp4", 25, ACTED + TONGUES, fps=25)
+
+
+@pytest.fixture(scope="module")
+def found(video):
+    return mien.builtin().scan(video)
+
+
+def only(table, *labels):
+    return table[table["label"].isin(labels)].reset_index(drop=True)
+
+
+def test_each_is_found_with_no_teaching(found):
+    parted = [("mouth-open", start, end) for _, start, end in [ACTED[1], *TONGUES]]
+    assert_events(found, ACTED + parted, within=0.4)
+
+
+def test_some_are_picked_in_any_case_and_the_rate_follows_the_briefest(video, found):
+    assert [mien.builtin(names).rate for names in ("smile", "smile,nod", None)] == [7.5, 15, 30]
+    pd.testing.assert_frame_equal(
+        mien.builtin().select(" Blink, SMILE").scan(video), only(found, "blink", "smile")
+    )
+    for wanted, message in ("frown", "no action 'frown'. Choose from blink"), (" , ", "No action was named"):
+        with pytest.raises(mien.MienError, match=message):
+            mien.builtin().select(wanted)
+
+
+def test_saved_they_hold_no_face_and_scan_the_same(video, found, tmp_path):
+    mien.builtin().save(path := tmp_path / "builtin.mien")
+    assert sum(entry.file_size for entry in zipfile.ZipFile(path).infolist()) < 50_000
+    assert mien.load(path).examples.empty
+    pd.testing.assert_frame_equal(mien.load(path).scan(video), found)
+
+
+def test_a_new_action_and_its_false_alarm_shift_no_other(video, found, tmp_path):
+    refusal = marks(video, [("(none)", 13, 14.5)], action="tongue")
+    mien.builtin().add(pd.concat([marks(video, TONGUES), refusal])).save(tmp_path / "more.mien")
+    more = mien.load(tmp_path / "more.mien").scan(video)
+    assert_events(only(more, "tongue").query("start > 12"), TONGUES)
+    pd.testing.assert_frame_equal(only(more, *mien.builtin().actions), found)
+
+
+def test_a_false_alarm_stops_in_a_built_in_action_and_the_rest_stay(video, found):
+    refused = only(found, "brow-raise")[["path", "start", "end"]].assign(label="(none)")
+    after = mien.builtin().add(refused).scan(video)
+    pd.testing.assert_frame_equal(after, only(found, *set(found["label"]) - {"brow-raise"}))
+
+
+def test_marks_teach_a_built_in_action_what_it_missed(tmp_path):
+    sneers = [("sneer", start, start + 2) for start in range(3, 90, 6)]
+    taught, tested = (perform(tmp_path / f"{name}.csv", 93, sneers) for name in "ab")
+    assert only(mien.builtin("smile").scan(tested), "smile").empty
+    as_smiles = [("smile", start, end) for _, start, end in sneers]
+    assert_events(mien.builtin("smile").add(marks(taught, as_smiles)).scan(tested), as_smiles, within=0.5)
+
+
+def test_a_label_is_special_only_when_added_to_them(video):
+    named, unnamed = (
+        mien.fit(marks(video, TONGUES).assign(label=label)).scan(video) for label in ("blink", "anything")
+    )
+    assert len(named) >= len(TONGUES)
+    np.testing.assert_array_equal(*(own[["start", "end", "confidence"]] for own in (named, unnamed)))
+
+
+FLOORS = {
+    "blink, conversation": 0.96,
+    "blink, javanese": 0.96,
+    "blink, portrait": 0.7,
+    "smile, conversation": 0.89,
+    "mouth-open, conversation": 0.84,
+    "speaking, grid": 0.95,
+    "brow-raise, krsl": 0.65,
+    "nod, buhmap": 0.95,
+    "shake, buhmap": 0.97,
+}
+
+
+def test_they_hold_their_floors_on_real_faces(shared_data):
+    figures = dict(runpy.run_path(str(shared_data.parent / "event_protocols.py"))["builtin"]())
+    assert not {name: figures[name] for name, floor in FLOORS.items() if figures[name] < floor}
