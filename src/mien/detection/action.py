@@ -72,7 +72,8 @@ class Action:
 
     def terms(self, clock: Clock, measures: Floats) -> Floats:
         """Frames × the features in use, each times its weight. ``measures`` is columns, then projections."""
-        columns, details = np.split(measures, [measures.shape[1] - len(self.directions)], axis=1)
+        named = measures.shape[1] - len(self.directions)
+        columns, details = measures[:, :named], measures[:, named:]
         of_columns, of_details = self.by_kind(self.weights != 0)
         found = [features(clock, columns, self.window, of_columns)]
         found += [clock.mean(details[:, of_details], self.window)] if of_details.any() else []

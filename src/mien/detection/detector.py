@@ -181,7 +181,7 @@ class Detector:
             if owner == number:
                 inputs[:, count + detail] = measures[:, place]
         of_columns, of_details = action.by_kind(action.shares)
-        shares = np.abs(np.r_[of_columns.sum(axis=0), of_details])
+        shares = np.abs(np.concatenate([of_columns.sum(axis=0), of_details]))
         is_there = np.isfinite(measures).any(axis=1)
         return is_there & (np.isnan(inputs) @ shares <= MINOR_SHARE * shares.sum()), inputs
 

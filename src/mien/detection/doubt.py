@@ -34,7 +34,7 @@ def doubted(
 def _from_loss(times: Floats, seen: Bools) -> Floats:
     """How far each frame is from where something was lost or found. A recording's own ends are no loss."""
     clock, is_opening = Clock(times[seen]), np.diff(times, prepend=-np.inf) > APART_SECONDS / 2
-    borders = clock.times[clock.is_first | np.roll(clock.is_first, -1)]
+    borders = clock.times[clock.is_first | clock.is_last]
     ends = times[is_opening | np.roll(is_opening, -1)]
     return _distances(times, borders[_distances(borders, ends) > GAP_SECONDS])
 

@@ -1,6 +1,6 @@
 """Cut a score into hills: the events that it would give at any threshold."""
 
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +42,11 @@ def find_hills(clock: Clock, score: Floats, edge: float, ceiling: float) -> Hill
     """Each hill runs while the score is above the share ``edge`` of its height, or of ``ceiling`` if less."""
     found: list[tuple[Floats, ...]] = [(np.zeros(0),) * 3]
     heights = HEIGHTS[: np.searchsorted(HEIGHTS, min(score.max(), ceiling), "right")]
-    for height, next_height in pairwise([*heights, np.inf]):
+    # Only the heights at which the score has a summit can give a hill.
+    rises = np.diff(score, prepend=0, append=0)
+    summits = score[(clock.is_first | (rises[:-1] >= 0)) & (clock.is_last | (rises[1:] <= 0))]
+    has_summit = np.bincount(np.searchsorted(heights, summits, "right"), minlength=len(heights) + 1)[1:]
+    for height, next_height in compress(pairwise([*heights, np.inf]), has_summit):
         level = edge * height
         first, last = runs(score > level, clock.is_first)
         peaks = np.maximum.reduceat(np.where(score > level, score, 0), first)

@@ -21,13 +21,15 @@ def swings(clock: Clock, columns: Floats, window: float) -> Floats:
     """By the slowest of three strokes in a row: there, back and there. A glance aside has only two."""
     paces = np.zeros_like(columns)
     for index, values in enumerate(clock.mean(columns, JITTER_SECONDS).T):
-        steps = np.diff(values)
+        steps = values[1:] - values[:-1]
         moving = np.flatnonzero(np.abs(steps) > 1e-6)
         turns = moving[1:][np.diff(steps[moving] > 0)]
         # Strokes run from turn to turn, and a gap is a stroke with no pace.
-        ends = np.union1d(turns, np.flatnonzero(clock.is_first | np.roll(clock.is_first, -1)))
+        is_end = clock.is_first | clock.is_last
+        is_end[turns] = True
+        ends = np.flatnonzero(is_end)
         own = np.abs(np.diff(values[ends])) / np.diff(clock.times[ends]).clip(QUICKEST_STROKE)
-        own = np.r_[0, own * ~clock.is_first[ends[1:]], 0]
+        own = np.concatenate([[0], own * ~clock.is_first[ends[1:]], [0]])
         paces[:-1, index] = np.repeat(np.min([own[:-2], own[1:-1], own[2:]], axis=0), np.diff(ends))
     return _pooled(clock, paces, window)
 

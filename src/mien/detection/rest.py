@@ -5,6 +5,7 @@ person, starting from what is known of them or of faces in general, and then for
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -110,6 +111,7 @@ def find_rest(
     )
 
 
+@lru_cache(64)
 def _fits(noise: float, tuning: Tuning) -> Floats:
     """The log likelihood of each score, given each rest."""
     above = GRID[:, None] - GRID

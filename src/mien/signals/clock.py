@@ -14,16 +14,18 @@ STILL_SECONDS = 2.0
 
 
 class Clock:
-    """Some frames' ``times``, their usual ``step``, their ``lengths``, and which ``is_first`` after a gap."""
+    """Some frames' ``times``, their usual ``step``, their ``lengths``, and which border on a gap."""
 
     def __init__(self, times: Floats) -> None:
-        self.times = times
-        steps = np.diff(times)
-        steps = steps[steps < APART_SECONDS / 2]
-        self.step = float(np.median(steps)) if len(steps) else STILL_SECONDS
-        self.is_first = np.diff(times, prepend=-np.inf) > max(GAP_FRAMES * self.step, GAP_SECONDS)
-        self.lengths = np.where(np.roll(self.is_first, -1), self.step, np.roll(times, -1) - times)
-        self._borders = np.column_stack([times, times + self.lengths * (1 - 1e-6)]).ravel() - self.step / 2
+        # A stream makes several in each frame, where the overhead of np.median, np.diff and np.roll tells.
+        self.times, steps = times, times[1:] - times[:-1]
+        near = np.sort(steps[steps < APART_SECONDS / 2])
+        self.step = float(near[len(near) // 2] + near[~(len(near) // 2)]) / 2 if len(near) else STILL_SECONDS
+        self.is_first, self.is_last = np.ones((2, len(times)), bool)
+        self.is_first[1:] = self.is_last[:-1] = steps > max(GAP_FRAMES * self.step, GAP_SECONDS)
+        self.lengths = np.full(len(times), self.step)
+        np.copyto(self.lengths[:-1], steps, where=~self.is_last[:-1])
+        self._borders = _in_turns(times, times + self.lengths * (1 - 1e-6)) - self.step / 2
 
     def mean(self, values: Floats, seconds: float) -> Floats:
         """The mean of frames × columns over a window around each frame."""
@@ -49,7 +51,11 @@ class Clock:
         first = np.searchsorted(self.times, self.times + start)
         stop = np.searchsorted(self.times, self.times + end, side="right")
         padded = np.concatenate([values, values[:1]])
-        return np.asarray(extreme.reduceat(padded, np.column_stack([first, stop]).ravel())[::2])
+        return np.asarray(extreme.reduceat(padded, _in_turns(first, stop))[::2])
+
+
+def _in_turns(even: np.ndarray, odd: np.ndarray) -> np.ndarray:
+    return np.array([even, odd]).ravel("F")
 
 
 def end_to_end(recordings: Sequence[Floats]) -> tuple[Floats, Floats]:
