@@ -64,18 +64,20 @@ DEFINITIONS = {
     ),
     "nod": Definition(1.0, {"pitch swing": (0.19, 5.3)}, STILL, ONE_SIZE),
     "shake": Definition(1.0, {"yaw swing": (0.19, 5.3)}, STILL, ONE_SIZE),
+    # A smile lifts the lower lids too. Seen from above, they only look so.
     "smile": Definition(
         3.0,
         {
-            "mouth_width level": (5.6, 0.13),
-            "lip_corner_both level": (4.4, 0.03),
+            "mouth_width level": (5.6, 0.12),
+            "lip_corner_both level": (4.4, 0.02),
             "upper_lip level": (3.3, 0.02),
-            "mouth_open level": (1, 0.07),
+            "mouth_open level": (1, 0.06),
+            "lower_lid_both level": (16, 0.007),
+            "pitch level": (-0.016, 0),
         },
         UNKNOWN,
-        {"edge": 0.52, "caution": 1.45, "opposed": 0.5},
-        # A smile lifts the lower lids too. Seen from above, they only look so.
-        gauge={"lower_lid_both level": 24, "pitch level": -0.024, "mouth_open level": -1},
+        {"edge": 0.56, "smoothing": 0.15, "caution": 1.45, "opposed": 0.5},
+        gauge={"lower_lid_both level": 8, "pitch level": -0.008, "mouth_open level": -1},
     ),
     "speaking": Definition(
         1.5, {"mouth_open speed": (4.5, 0.1), "mouth_open swing": (2.3, 0.22)}, (0.3, 0.15), ONE_SIZE
