@@ -21,7 +21,8 @@ from mien.detection.tuning import Tuning
 
 FITTING_SEEDS, SPREAD, BEST_SHARE = range(100, 104), 0.25, 0.2
 # The tasks have no covers, frozen faces or answered false alarms, so they say nothing of these.
-UNEXERCISED = ["odd", "dragged", "lively", "faintest_frozen", "veto"]
+# Only a built-in action has an opposite.
+UNEXERCISED = ["odd", "dragged", "lively", "faintest_frozen", "veto", "opposed"]
 
 
 def sets_of(table: pd.DataFrame) -> set[str]:

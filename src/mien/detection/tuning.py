@@ -22,7 +22,7 @@ class Tuning:
     strangeness: float = 0.6  # The cost of features that differ between resting people.
     drift: float = 0.1  # How far rest strays from the person's.
     busy: float = 0.35  # The share of time that an action is expected to fill.
-    opposed: float = 0.05  # The share of that for which the face goes the other way, as from smile to pout.
+    opposed: float = 0.0  # The share of that for which the face goes the other way, as from smile to pout.
     evidence: float = 10.0  # The most independent looks at rest that footage counts for.
     detail_spread: float = 0.7  # How far strangers differ at rest, by a score of edges and texture alone.
     noise: float = 0.15  # How much more a resting score may wander than it did in teaching.
