@@ -28,7 +28,7 @@ def folder(studio, model, tmp_path_factory):
     for name in ("videos/a.mp4", "held-out.mp4"):
         shutil.copy(folder / "recording.mp4", folder / name)
     first, held = (model.scan_in_full(folder / name) for name in ("videos/a.mp4", "held-out.mp4"))
-    for result, name in (first, "coded/a.eaf"), (first, "review-reviewed.csv"), (held, "held-out.eaf"):
+    for result, name in (first, "coded/a.eaf"), (held, "held-out.eaf"):
         mien.write_events(result, folder / name)
     return folder
 
