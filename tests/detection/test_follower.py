@@ -172,6 +172,20 @@ def test_a_pose_that_is_like_a_none_waits_until_it_has_lasted(detector):
     frames = Frames(times, measures, np.zeros(len(times), bool))
     true = detector.outlines(frames, np.array([5.0]), np.array([8.0]))
     assert len(follow(detector, times, measures)[1]) == 2
-    smile = replace(detector.actions[1], refused=-0.2 * true)
+    smile = replace(detector.actions[1], refused=0.3 * true)
     taught = replace(detector, actions=[smile], marked=MarkedSpans(["smile"], [""], 2.5 * true))
     assert_spans(follow(taught, times, measures)[1], [("smile", 5, 8)])
+
+
+def test_a_score_that_swings_about_rest_is_no_pose(detector):
+    times = np.arange(0, 9, 1 / 30)
+    swing = -np.sin(2 * np.pi * (times - 5) / 0.8) * ((times > 5) & (times < 7.4))
+    measures = face(detector, times, []) + 0.8 * swing[:, None] * change(detector, "smile")
+    assert follow(detector, times, measures)[0] == []
+
+
+def test_a_second_smile_is_announced_though_the_first_never_quite_passed(detector):
+    times = np.arange(0, 20, 1 / 15)
+    amount = np.interp(times, [9.9, 10, 12, 12.1, 14, 14.1, 17, 17.1], [0, 1.2, 1.2, 0.3, 0.3, 1.2, 1.2, 0])
+    measures = face(detector, times, []) + amount[:, None] * change(detector, "smile")
+    assert_spans(follow(detector, times, measures)[1], [("smile", 10, 12), ("smile", 14, 17)], within=0.3)

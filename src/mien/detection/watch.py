@@ -77,7 +77,9 @@ class Watch:
         self._recent, self.scores, self._held = recent, scores[:count], math.nan
         self._hills: Hills | None = None
         if not self.action.is_brief and recent.times[0] <= recent.times[-1] - HOLD_SECONDS:
-            self._held = (raw[count:].min() - self.standard.rest[0]) / self.standard.height
+            # A score that has just been below rest may be swinging, as the brows seem to in a nod.
+            dip = min(self._lowest_since(recent.times[-1] - self.action.window), 0)
+            self._held = (raw[count:].min() - self.standard.rest[0]) / self.standard.height + dip
             newest = self.scores[count - len(raw) :]
             np.fmax(newest, self._held, out=newest)
 
@@ -91,7 +93,7 @@ class Watch:
 
     def rise_since(self, time: float) -> float:
         """How far the newest score is above the lowest since then."""
-        return float(self.scores[-1] - np.fmin.reduce(self.scores[_showing_at(self._recent, time) :]))
+        return float(self.scores[-1] - self._lowest_since(time))
 
     def hills(self) -> Hills:
         """One that is under way is at least as strong as the pose that the face keeps."""
@@ -107,6 +109,9 @@ class Watch:
     def hills_as_marked(self) -> Hills:
         """The same hills, with the edges that a scan would give them."""
         return self._cut(self.action)
+
+    def _lowest_since(self, time: float) -> float:
+        return float(np.fmin.reduce(self.scores[_showing_at(self._recent, time) :]))
 
     def _cut(self, action: Action) -> Hills:
         seen = np.isfinite(self.scores)
