@@ -14,6 +14,7 @@ from mien.cli import housekeeping, live, measuring, research, scanning, teaching
 from mien.cli.app import open_app
 from mien.cli.terminal import Terminal
 from mien.errors import MienError
+from mien.support.garbage import collect_seldom
 from mien.support.messages import listening
 
 NOTHING_DONE = 2
@@ -62,6 +63,7 @@ def _options(
 
 def main() -> None:
     """Run a command. Exit 0: all done. 1: some input failed. 2: nothing could be done."""
+    collect_seldom()
     logger = logging.getLogger("mien")
     logger.setLevel(logging.INFO)
     warnings.showwarning = lambda message, *_: logger.warning("%s", message)

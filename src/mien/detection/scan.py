@@ -23,6 +23,7 @@ from mien.face.chunks import Plan
 from mien.inputs import check_kind
 from mien.labels import REST
 from mien.media.files import is_table
+from mien.support.threads import one_thread
 
 logger = logging.getLogger(__name__)
 
@@ -85,6 +86,7 @@ def _check(detector: Detector, rows: Sequence[Mark], plan: Plan) -> None:
         raise ClipError(f"{name_given(rows[0])}: is a still, and has no time to scan. Use predict.", "still")
 
 
+@one_thread()
 def _trace(recordings: Sequence[Scanned], detector: Detector) -> None:
     """Fill in each face's traces, from all of its person's recordings."""
     people: dict[object, list[ScannedFace]] = defaultdict(list)

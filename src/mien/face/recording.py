@@ -1,11 +1,12 @@
 """Follow the faces through a span of a video, a folder of frames or a still, as appearances."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from collections.abc import Iterable
+from itertools import compress, pairwise
 
 import numpy as np
 
+from mien.face.ahead import read_ahead
 from mien.face.appearances import Lane
 from mien.face.roster import Roster
 from mien.face.sightings import STEADY_SECONDS, signatures
@@ -18,7 +19,6 @@ from mien.support.threads import one_thread
 
 # At a cut, every frame of the moments before is this unlike every frame of those after. A blink passes.
 CUT_LOOKS, CUT_SECONDS = 0.15, 0.3
-FRAMES_AHEAD, PIXELS_AHEAD = 48, 16_000_000
 
 Rows = list[tuple[int, Track]]
 """A face's one-frame tracks, each with the index of its frame."""
@@ -29,25 +29,18 @@ def track_frames(frames: Iterable[Frame], may_skip: bool = True) -> list[Lane]:
     tracker = FaceTracker(roster=Roster(lone_face_stays=False))
     times: list[float] = []
     faces: dict[int, Rows] = defaultdict(list)
-    frames = _read_ahead(iter(frames))
-    steps = follow(tracker, frames) if may_skip else ((frame.time, tracker.step(frame)) for frame in frames)
-    with one_thread():
+    with read_ahead(frames) as coming, one_thread():
+        steps = follow(tracker, coming) if may_skip else ((one.time, tracker.step(one)) for one in coming)
         for time, found in steps:
             for number, row in found.items():
-                if row.seen.any():
-                    faces[number].append((len(times), row))
+                faces[number].append((len(times), row))
             times.append(time)
     appearances = []
     for number in list(faces):
         rows = [(index, tracker.in_hindsight(number, row)) for index, row in faces.pop(number)]
-        appearances += _unbroken([(index, row) for index, row in rows if row.seen.any()])
+        is_present = np.concatenate([row.seen for _, row in rows]).any(axis=1)
+        appearances += _unbroken(list(compress(rows, is_present)))
     return _packed(sorted(appearances, key=lambda rows: rows[0][0]), np.array(times, float))
-
-
-def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
-    """Decode in runs. Taking turns at each frame, decoder and network spoil each other's processor cache."""
-    for first in frames:
-        yield from [first, *islice(frames, min(FRAMES_AHEAD, PIXELS_AHEAD // (first.width * first.height)))]
 
 
 def _unbroken(rows: Rows) -> list[Rows]:
@@ -62,7 +55,9 @@ def _unbroken(rows: Rows) -> list[Rows]:
         likeness = (looks[first:at] @ looks[at:last].T).max()
         return bool(times[at] - times[at - 1] > STEADY_SECONDS or 1 - likeness > CUT_LOOKS)
 
-    edges = [0, *filter(is_break, range(1, len(rows))), len(rows)]
+    # Nearly every frame is like the one just before it, which settles the matter.
+    is_doubtful = (np.diff(times) > STEADY_SECONDS) | (1 - np.vecdot(looks[1:], looks[:-1]) > CUT_LOOKS)
+    edges = [0, *filter(is_break, np.flatnonzero(is_doubtful) + 1), len(rows)]
     return [rows[first:last] for first, last in pairwise(edges)]
 
 

@@ -46,7 +46,7 @@ class Sighting:
 
 def sighting(track: Track) -> Sighting:
     """All that numbering and choosing need to know of a track."""
-    there = track.take(np.flatnonzero(track.present))
+    there = track.where_present()
     return Sighting(there.times, places(there), signatures(there.crops).sum(axis=0), _motion(there.landmarks))
 
 
@@ -101,9 +101,9 @@ def signatures(crops: Pixels) -> Floats:
         return np.zeros((count, 0))
     pooling = np.eye(GRID_SIDE, dtype=np.float32).repeat(block, axis=0) / block
     rows = block * GRID_ROWS
-    coarse = np.log(pooling[:rows, :GRID_ROWS].T @ (crops[:, :rows] @ pooling) + 8)
+    coarse = np.log(pooling[:rows, :GRID_ROWS].T @ (crops[:, :rows].astype(np.float32) @ pooling) + 8)
     edges = np.hstack([np.diff(coarse, axis=axis).reshape(count, -1) for axis in (1, 2)])
-    return unit(np.sign(edges) * np.abs(edges) ** 0.25)
+    return unit(np.copysign(np.sqrt(np.sqrt(np.abs(edges))), edges))
 
 
 def unit(signature: Floats) -> Floats:

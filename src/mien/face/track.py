@@ -1,7 +1,7 @@
 """One face over time: what every front end gives and every recipe takes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -65,7 +65,7 @@ class Track:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Every per-frame array, by name."""
-        return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "front_end"}
+        return {name: array for name, array in vars(self).items() if name != "front_end"}
 
     def boxes(self) -> Floats:
         """The landmarks' left, top, right and bottom in each frame."""
@@ -74,7 +74,14 @@ class Track:
 
     def take(self, frames: slice | Ints | Bools) -> "Track":
         """The track at some of its frames."""
-        return replace(self, **{name: array[frames] for name, array in self.arrays().items()})  # type: ignore[arg-type]
+        return Track(self.front_end, *(array[frames] for array in self.arrays().values()))
+
+    def where_present(self) -> "Track":
+        """The track at the frames in which it is `present`. It may share this one's arrays."""
+        frames = np.flatnonzero(self.present)
+        if len(frames) and frames[-1] - frames[0] == len(frames) - 1:
+            return self.take(slice(frames[0], frames[-1] + 1))
+        return self.take(frames)
 
 
 def all_parts(visible: Bools) -> Bools:

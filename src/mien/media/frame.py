@@ -7,8 +7,8 @@ Transforms are 3×3 affine matrices.
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
-from typing import cast
+from functools import cached_property, lru_cache
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -64,8 +64,8 @@ class Frame(ABC):
     def glimpse(self, side: int) -> Pixels:
         """The whole picture in grey on a coarse square grid, at a cost that does not grow with its size."""
         to_stored = self._to_stored @ np.diag([self.width / side / 2, self.height / side / 2, 1])
-        patch = _shrink(_sample(self._planes[0], to_stored, 2 * side, 2 * side, smooth=False), 2, 2)
-        return _grey(self._eight_bit(patch))
+        patch = _sample(self._planes[0], to_stored.tobytes(), 2 * side, 2 * side, smooth=False)
+        return _grey(self._eight_bit(_shrink(patch, 2, 2)))
 
     def _eight_bit(self, patch: Pixels) -> Pixels:
         if self._bits == 8:
@@ -92,7 +92,7 @@ class Patch:
     """A part of a frame, which is sampled and converted only as far as it is asked for."""
 
     def __init__(self, frame: Frame, to_stored: Floats, width: int, height: int) -> None:
-        self._frame, self._place = frame, (to_stored, width, height)
+        self._frame, self._place = frame, (to_stored.tobytes(), width, height)
         self._first = self._sampled(frame._planes[0])
 
     @property
@@ -142,23 +142,40 @@ def _grey(patch: Pixels) -> Pixels:
     return patch if patch.ndim == 2 else cast(Pixels, cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY))
 
 
-def _sample(plane: Pixels, to_stored: Floats, width: int, height: int, smooth: bool = True) -> Pixels:
-    """Warp one plane of pixels, given the map from the patch to the plane's unit square."""
-    rows, columns = plane.shape[:2]
-    (a, b, x), (c, d, y), _ = to_stored.tolist()
+class _Sampling(NamedTuple):
+    """The part of a plane to take, the factors to shrink it by, and OpenCV's map from a patch to that."""
+
+    part: tuple[slice, slice]
+    factors: tuple[int, int]
+    matrix: Floats
+
+
+def _sample(plane: Pixels, to_stored: bytes, width: int, height: int, smooth: bool = True) -> Pixels:
+    """Warp one plane of pixels, given the bytes of the map from the patch to the plane's unit square."""
+    part, factors, matrix = _sampling(plane.shape, to_stored, width, height, smooth)
+    plane, flags = _shrink(plane[part], *factors), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    patch = cv2.warpAffine(plane, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cast(Pixels, patch)
+
+
+@lru_cache(maxsize=256)
+def _sampling(shape: tuple[int, ...], to_stored: bytes, width: int, height: int, smooth: bool) -> _Sampling:
+    """It takes longer than a small warp, and the same place is cut from one frame after another."""
+    rows, columns = shape[:2]
+    a, b, x, c, d, y = np.frombuffer(to_stored)[:6].tolist()
     a, b, x, c, d, y = a * columns, b * columns, x * columns, c * rows, d * rows, y * rows
-    x_shrink, y_shrink = _shrink_factor(math.hypot(a, b), columns), _shrink_factor(math.hypot(c, d), rows)
-    if smooth and (x_shrink > 1 or y_shrink > 1):
+    part, x_shrink, y_shrink = np.s_[:, :], 1, 1
+    if smooth:
+        x_shrink, y_shrink = _shrink_factor(math.hypot(a, b), columns), _shrink_factor(math.hypot(c, d), rows)
+    if x_shrink > 1 or y_shrink > 1:
         left, right = _extent(x, a * width, b * height, x_shrink, columns)
         top, bottom = _extent(y, c * width, d * height, y_shrink, rows)
-        plane = _shrink(plane[top:bottom, left:right], x_shrink, y_shrink)
+        part = np.s_[top:bottom, left:right]
         a, b, x = a / x_shrink, b / x_shrink, (x - left) / x_shrink
         c, d, y = c / y_shrink, d / y_shrink, (y - top) / y_shrink
     # OpenCV puts pixel centres at whole numbers.
     matrix = np.array([[a, b, x + (a + b - 1) / 2], [c, d, y + (c + d - 1) / 2]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    patch = cv2.warpAffine(plane, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return cast(Pixels, patch)
+    return _Sampling(part, (x_shrink, y_shrink), matrix)
 
 
 def _shrink_factor(step: float, length: int) -> int:

@@ -189,15 +189,21 @@ class Video(Clip):
 
 def _marked_spare(packets: Iterator[Packet], selection: Selection) -> Iterator[tuple[Packet, bool]]:
     """Each packet, and whether an earlier frame in its slot makes it of no use. Packets come out of order."""
-    waiting = deque(islice(packets, REORDER_DEPTH))
-    nearby = deque(((selection.slot(time), time) for _, time in waiting), maxlen=2 * REORDER_DEPTH)
+    earliest: dict[float, float] = {}
+
+    def noted(packet: Packet) -> tuple[Packet, float]:
+        slot = selection.slot(packet.time)
+        earliest[slot] = min(packet.time, earliest.get(slot, math.inf))
+        if len(earliest) > 2 * REORDER_DEPTH:
+            del earliest[next(iter(earliest))]
+        return packet, slot
+
+    coming, lead_in = map(noted, packets), selection.lead_in
+    waiting = deque(islice(coming, REORDER_DEPTH))
     while waiting:
-        for packet in islice(packets, 1):
-            waiting.append(packet)
-            nearby.append((selection.slot(packet.time), packet.time))
-        packet = waiting.popleft()
-        slot, time = selection.slot(packet.time), packet.time
-        yield packet, time < selection.lead_in or any(s == slot and t < time for s, t in nearby)
+        waiting.extend(islice(coming, 1))
+        packet, slot = waiting.popleft()
+        yield packet, packet.time < lead_in or packet.time > earliest.get(slot, math.inf)
 
 
 def _without_spoilt(pictures: Iterator[Timed]) -> Iterator[Timed]:

@@ -26,6 +26,11 @@ def one_thread() -> Iterator[None]:
         _count_user(-1)
 
 
+def has_the_cores() -> bool:
+    """False within any `one_thread`, as when the other cores have jobs of their own."""
+    return not _users
+
+
 def _count_user(change: int) -> None:
     global _users
     with _lock:

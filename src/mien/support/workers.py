@@ -12,6 +12,7 @@ from multiprocessing import current_process, resource_tracker
 from typing import Any
 
 from mien.errors import ClipError, MienError
+from mien.support.garbage import collect_seldom
 from mien.support.messages import Message, Progress, listening, note, say, taken_notes
 from mien.support.threads import one_thread
 
@@ -154,6 +155,7 @@ def _new_pool() -> Any:
 def _prepare_worker(parent: int) -> None:
     """Leave Ctrl-C, and the choice of messages to show, to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
     logging.getLogger("mien").setLevel(logging.INFO)
 
     def exit_when_orphaned() -> None:
