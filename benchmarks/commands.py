@@ -1,33 +1,21 @@
-"""Time the commands other than scan, beside a budget or the nearest simpler job."""
+"""Time start-up and OpenFace tables, beside a budget or the nearest simpler job."""
 
 from pathlib import Path
-from statistics import median
 
-from inputs import FOLDER, TABLE_FPS, javanese_model, looped, run_uncached, table
-from timing import row, run_mien, run_python
+from inputs import FOLDER, TABLE_FPS, run_uncached, table
+from timing import row, run_mien, run_python, typical
 
-REPEATS = 5
 HELP_BUDGET, PREDICT_BUDGET = 0.3, 1.5
 READ_TABLES = "import pandas, sys\nfor path in sys.argv[1:]: pandas.read_csv(path)"
 
 
-def typical(run, *arguments) -> float:
-    return median(run(*arguments).seconds for _ in range(REPEATS))
-
-
-def video_rows(data: Path) -> list[dict]:
-    model, examples = javanese_model(data), data / "javanese" / "manifest.csv"
-    clip, video = min(examples.parent.glob("*.mp4")), looped(data / "portrait.mp4", 5)
-    predict = typical(run_uncached, "predict", model, clip)
-    explain = run_uncached("explain", model, clip, "-o", FOLDER / "why.png")
-    fit, evaluate = run_mien("fit", examples, "-o", FOLDER / "again.mien"), run_mien("evaluate", examples)
-    report = run_uncached("scan", model, video, "--report", FOLDER / "report.html")
+def start_rows(data: Path) -> list[dict]:
+    model, clip = FOLDER / "javanese.mien", min((data / "javanese").glob("*.mp4"))
+    run_mien("fit", data / "javanese" / "manifest.csv", "-o", model)
+    predict = typical(lambda: run_uncached("predict", model, clip))
     return [
-        row("--help, s", typical(run_mien, "--help"), HELP_BUDGET, "1×"),
-        row("predict, one clip, s", predict, PREDICT_BUDGET, "1×"),
-        row("explain, against predict, s", explain.seconds, predict),
-        row("evaluate javanese, against fit, tracks cached, s", evaluate.seconds, fit.seconds),
-        row("scan --report, against scan, s", report.seconds, run_uncached("scan", model, video).seconds),
+        row("--help, s", typical(lambda: run_mien("--help")).seconds, HELP_BUDGET, "1×"),
+        row("predict, one clip, s", predict.seconds, PREDICT_BUDGET, "1×"),
     ]
 
 
@@ -47,4 +35,4 @@ def table_rows(data: Path) -> list[dict]:
 
 
 def rows(data: Path) -> list[dict]:
-    return [*video_rows(data), *table_rows(data)]
+    return [*start_rows(data), *table_rows(data)]

@@ -1,6 +1,8 @@
-"""Footage, tables and a model for the benchmarks, in a folder that is deleted on exit. Needs ffmpeg."""
+"""Footage and tables for the benchmarks, in a folder that is deleted on exit. Needs ffmpeg."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -14,41 +16,56 @@ from mien.face.weights import ensure_weights
 _folder = tempfile.TemporaryDirectory(prefix="mien-benchmarks-")
 FOLDER = Path(_folder.name)
 
-TABLE_FPS = 15
+CONVERSATION_SECONDS, TABLE_FPS = 200, 15
 POINTS = [f"{axis}_{point}" for axis in "xy" for point in range(68)]
 COLUMNS = ["frame", "timestamp", "success", *POINTS, "pose_Rx", "pose_Ry", "pose_Rz", *UNITS]
 LINE = ",".join(["%d", "%.3f", "1", *["%d"] * len(POINTS), *["%.3f"] * (3 + len(UNITS))])
 
 
+@contextmanager
+def empty_cache() -> Iterator[dict]:
+    """The variables that give a command a cache of its own, with the networks at hand."""
+    with tempfile.TemporaryDirectory(dir=FOLDER) as empty:
+        yield {"MIEN_CACHE": empty, "MIEN_MODELS": ensure_weights()}
+
+
 def run_uncached(*arguments) -> Cost:
     """Run mien with an empty cache, which it fills as it goes."""
-    with tempfile.TemporaryDirectory() as empty:
-        return run_mien(*arguments, MIEN_CACHE=empty, MIEN_MODELS=ensure_weights())
+    with empty_cache() as variables:
+        return run_mien(*arguments, **variables)
+
+
+def conversation(data: Path, seconds: int) -> Path:
+    """A calm talker, as 360p H.264 with x264's default key frames and B-frames."""
+    return looped(_as_h264(data / "conversation" / "conversation.webm"), seconds)
+
+
+def conversation_marks(data: Path, video: Path, loops: int) -> pd.DataFrame:
+    """Its marks, in each of the first loops."""
+    own = pd.read_csv(data / "conversation" / "manifest.csv").assign(path=video)
+    shifts = CONVERSATION_SECONDS * np.arange(loops)
+    return pd.concat([own.assign(start=own["start"] + shift, end=own["end"] + shift) for shift in shifts])
 
 
 @cache
-def javanese_model(data: Path) -> Path:
-    run_mien("fit", data / "javanese" / "manifest.csv", "-o", FOLDER / "javanese.mien")
-    return FOLDER / "javanese.mien"
+def looped(video: Path, seconds: int) -> Path:
+    name = f"{video.stem}-{seconds}.mp4"
+    return _ffmpeg(name, "-stream_loop", -1, "-i", video, "-t", seconds, "-c", "copy")
 
 
 @cache
-def looped(video: Path, minutes: int) -> Path:
-    name = f"{video.stem}-{minutes}.mp4"
-    return _ffmpeg(name, "-stream_loop", -1, "-i", video, "-t", 60 * minutes, "-c", "copy")
-
-
-def as_h264(video: Path) -> Path:
-    """360p, with x264's default key frames and B-frames."""
+def _as_h264(video: Path) -> Path:
     return _ffmpeg(f"{video.stem}.mp4", "-i", video, "-vf", "scale=-2:360", "-pix_fmt", "yuv420p")
 
 
+@cache
 def full_hd(video: Path) -> Path:
     """Enlarged, at a bit rate usual for 1080p."""
     return _ffmpeg("1080p.mp4", "-i", video, "-s", "1920x1080", "-preset", "veryfast", "-b:v", "5M")
 
 
-def joined(clips: list[Path]) -> Path:
+@cache
+def joined(*clips: Path) -> Path:
     """One 360p video with a cut after each clip, and x264's default key frames and B-frames."""
     files = [argument for clip in clips for argument in ("-i", clip)]
     return _ffmpeg("joined.mp4", *files, "-lavfi", f"concat=n={len(clips)},scale=640:360,setsar=1,fps=30")

@@ -1,59 +1,34 @@
-"""Time the teaching loop on a long recording that is already cached."""
+"""Time a newly taught model on half an hour that is cached, beside the first scan of it."""
 
 import os
-import time
+import shutil
 from pathlib import Path
-from unittest.mock import patch
 
-import pandas as pd
-from inputs import FOLDER, looped
-from timing import cpu_seconds, output_of, row, run_mien
-
-import mien
-from mien.face.weights import ensure_weights
-
-CONVERSATION_SECONDS, BUDGET_SECONDS = 200, 2
+from inputs import FOLDER, conversation, conversation_marks, empty_cache
+from stages import described, stages_of
+from timing import row, run_mien, typical
 
 
-def smiles(data: Path, video: Path) -> pd.DataFrame:
-    """The smiles in each of the first eight loops, under a label that no built-in action has."""
-    own = pd.read_csv(data / "conversation" / "manifest.csv").query("label == 'smile'")
-    shifts = range(0, 8 * CONVERSATION_SECONDS, CONVERSATION_SECONDS)
-    loops = [own.assign(start=own["start"] + shift, end=own["end"] + shift) for shift in shifts]
-    return pd.concat(loops, ignore_index=True).assign(path=video, face=1, label="grin")
-
-
-def rescan_rows(data: Path, video: Path) -> list[dict]:
+def rows(data: Path, always_profile: bool) -> list[dict]:
     """The first new model has its texture measured in the cached tracks. Later ones find that cached too."""
-    first, marks, found = run_mien("scan", video), smiles(data, video), []
-    for name, count in (("first", 3), ("second", 4)):
-        mien.builtin().add(marks[:count]).save(model := FOLDER / "grin.mien")
-        cost = run_mien("scan", model, video)
-        work = f"half an hour, the {name} newly taught model against the first scan, s"
-        found += [
-            row(work, cost.seconds, first.seconds, "10×"),
-            row("the same, CPU s", cost.cpu_seconds, first.cpu_seconds),
-        ]
+    video, marks, model = conversation(data, 1800), FOLDER / "grins.csv", FOLDER / "grin.mien"
+    smiles, found = conversation_marks(data, video, 1).query("label == 'smile'"), []
+    with empty_cache() as scanned:
+        first = run_mien("scan", video, **scanned)
+
+        def on_a_copy(run):
+            with empty_cache() as own:
+                shutil.copytree(
+                    scanned["MIEN_CACHE"], own["MIEN_CACHE"], copy_function=os.link, dirs_exist_ok=True
+                )
+                return run("scan", model, video, **own)
+
+        for name, count in ("first", 3), ("next", 4):
+            smiles[:count].assign(label="grin").to_csv(marks, index=False)
+            run_mien("fit", marks, "--add-to", "builtin", "-o", model, "--force", **scanned)
+            cost = typical(lambda: on_a_copy(run_mien))
+            found.append(row(f"half an hour, the {name} new model, s", cost.seconds, first.seconds, "10×"))
+            if always_profile or found[-1]["met"] != "yes":
+                found[-1]["profile"] = described(on_a_copy(stages_of), cost)
+            run_mien("scan", model, video, **scanned)
     return found
-
-
-def new_mark_rows(data: Path, video: Path, count: int) -> list[dict]:
-    marks = smiles(data, video)
-    model = mien.builtin().add(marks[:count])
-    model.scan(video)
-    began = time.perf_counter()
-    spent = cpu_seconds(lambda: model.add(marks[count : count + 1]).scan_in_full(video))
-    work = f"an hour, from a new mark beside {count} to new events, against the budget, s"
-    return [
-        row(work, time.perf_counter() - began, BUDGET_SECONDS, "1×"),
-        row("the same, CPU s", spent, BUDGET_SECONDS),
-    ]
-
-
-def rows(data: Path) -> list[dict]:
-    source, video = data / "conversation" / "conversation.webm", FOLDER / "conversation.mp4"
-    output_of("ffmpeg", "-nostdin", "-i", source, "-an", "-vf", "scale=-2:360", video)
-    with patch.dict(os.environ, MIEN_MODELS=str(ensure_weights()), MIEN_CACHE=str(FOLDER / "rescan")):
-        found = rescan_rows(data, looped(video, 30))
-        mien.prepare(hour := looped(video, 60))
-        return [*found, *new_mark_rows(data, hour, 3), *new_mark_rows(data, hour, 60)]

@@ -1,12 +1,11 @@
-"""Make the job ten times larger, in one way at a time. The tables are synthetic."""
+"""Make the labelling of clips ten times larger, in one way at a time. The tables are synthetic."""
 
 from pathlib import Path
 from typing import NamedTuple
 
-from inputs import FOLDER, javanese_model, looped, manifest, run_uncached
-from timing import Cost, row
-
-MEMORY_BUDGET = 600
+from inputs import FOLDER, manifest, run_uncached
+from tenfold import tenfold_row
+from timing import Cost
 
 
 class Size(NamedTuple):
@@ -37,27 +36,13 @@ def tenfold_rows(name: str, small: Size) -> list[dict]:
     if name == "actions":
         large = large._replace(examples=10 * small.examples)
     (small_fit, before), (large_fit, after) = fit_and_predict(small), fit_and_predict(large)
-    work = f"{10 * count:,} {name}, against {count:,}"
-    found = [
-        row(f"predict, {work}, s", after.seconds, before.seconds, "0.1×"),
-        row("the same, MB", after.megabytes, before.megabytes, "0.1×"),
-    ]
-    if large.examples > small.examples:
-        found.append(row(f"fit, {work}, s", large_fit.seconds, small_fit.seconds))
-    return found
-
-
-def memory_rows(data: Path) -> list[dict]:
-    short, long = (
-        run_uncached("scan", javanese_model(data), looped(data / "portrait.mp4", minutes))
-        for minutes in (6, 60)
-    )
-    return [
-        row("scan an hour of video, against six minutes, s", long.seconds, short.seconds, "0.1×"),
-        row("the same, MB in the largest process", long.megabytes, short.megabytes, "0.83×"),
-        row("the same, against the budget", long.megabytes, MEMORY_BUDGET, "1×"),
-    ]
+    work = f"{count:,} to {10 * count:,} {name}"
+    fitting = [tenfold_row(f"fit, {work}", small_fit, large_fit)] * (large.examples > small.examples)
+    return [tenfold_row(f"predict, {work}", before, after), *fitting]
 
 
 def rows(data: Path) -> list[dict]:
-    return [*(one for name, small in SMALL.items() for one in tenfold_rows(name, small)), *memory_rows(data)]
+    """The clips are synthetic, so ``data`` is not read."""
+    usual, large = (run_uncached("evaluate", manifest(10, range(takes))) for takes in (20, 200))
+    evaluating = tenfold_row("evaluate, 200 to 2,000 examples", usual, large)
+    return [*(one for name, small in SMALL.items() for one in tenfold_rows(name, small)), evaluating]

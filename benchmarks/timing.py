@@ -1,13 +1,16 @@
 """What every benchmark shares: a row of the table, and ways to time work."""
 
 import os
+import re
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import pandas as pd
 
+RUNS = 3
 # A process inherits the peak memory of the one that starts it, so a small one starts it.
 LAUNCHER = """
 import resource, subprocess, sys, time
@@ -27,13 +30,25 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def row(work: str, ours: float, baseline: float, target: str = "") -> dict:
-    """Less is better for ``ours`` and ``baseline``, so more is better for the ratio."""
-    return {"work": work, "ours": ours, "baseline": baseline, "ratio": baseline / ours, "target": target}
+def row(work: str, ours: float, baseline: float, target: str = "", is_met: bool | None = None) -> dict:
+    """Less is better for ``ours`` and ``baseline``, so more is better for the ratio.
+
+    A target such as "3×" is judged by the ratio. Any other needs ``is_met``, or is only shown.
+    """
+    ratio = baseline / ours
+    if is_met is None and re.fullmatch(r"[\d,.]+×", target):
+        is_met = ratio >= float(target[:-1].replace(",", ""))
+    met = "" if is_met is None else "yes" if is_met else "NO"
+    return {"work": work, "ours": ours, "baseline": baseline, "ratio": ratio, "target": target, "met": met}
 
 
 def print_rows(rows: list[dict]) -> None:
-    print(pd.DataFrame(rows).to_string(index=False, float_format="{:.4g}".format), flush=True)
+    """A row's ``profile``, if it has one, follows the table."""
+    table = pd.DataFrame(rows).drop(columns="profile", errors="ignore")
+    print(table.to_string(index=False, float_format="{:.4g}".format), flush=True)
+    for one in rows:
+        if "profile" in one:
+            print(f"\n{one['work']}\n{one['profile']}", flush=True)
 
 
 def cpu_seconds(work, *arguments) -> float:
@@ -62,3 +77,8 @@ def run_python(*arguments, **variables) -> Cost:
 
 def run_mien(*arguments, **variables) -> Cost:
     return run_python("-m", "mien", *arguments, **variables)
+
+
+def typical(run: Callable[[], Cost]) -> Cost:
+    """The run that took the median time."""
+    return sorted(run() for _ in range(RUNS))[RUNS // 2]

@@ -2,72 +2,104 @@
 
 import os
 import sys
-from collections import deque
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
+from statistics import median
 
-import pandas as pd
-from inputs import FOLDER, as_h264, full_hd, javanese_model, joined, looped, run_uncached
-from timing import cpu_seconds, output_of, row, run_command
+from inputs import (
+    FOLDER,
+    conversation,
+    conversation_marks,
+    empty_cache,
+    full_hd,
+    joined,
+    looped,
+    run_uncached,
+)
+from stages import described, stages_of
+from timing import RUNS, Cost, output_of, row, run_command, typical
 
 import mien
-from mien.media import open_clip
 
 PEER = "mediapipe==0.10.21"
 # Every ninth clip covers all the actors.
 CLIP_STRIDE = 9
+# Each row is footage and a kind of scan.
+TARGETS = {
+    "conversation-builtin": "3×",
+    "conversation-taught": "3×",
+    "conversation-slow": "5×",
+    "javanese-builtin": "2×",
+    "javanese-taught": "2×",
+    "javanese-slow": "4×",
+    "1080p-builtin": "2×",
+}
+NEAR_DECODING = 1.2
 
 
-def install_peer() -> Path:
+@cache
+def installed_peer() -> Path:
     output_of(sys.executable, "-m", "venv", FOLDER / "peer")
     python = FOLDER / "peer" / "bin" / "python"
     output_of(python, "-m", "pip", "install", PEER)
     return python
 
 
+def footage(data: Path, name: str) -> Path:
+    if name == "conversation":
+        return conversation(data, 300)
+    if name == "javanese":
+        return looped(joined(*sorted((data / "javanese").glob("*.mp4"))[::CLIP_STRIDE]), 300)
+    return looped(full_hd(data / "portrait.mp4"), 120)
+
+
+@cache
 def smile_model(data: Path) -> Path:
     """A slow action, which is read at a low rate."""
-    marks = pd.read_csv(data / "conversation" / "manifest.csv").query("label in ('smile', '(coded)')")
-    mien.fit(marks.assign(path=[str(data / "conversation" / path) for path in marks["path"]])).save(
-        FOLDER / "smile.mien"
-    )
+    marks = conversation_marks(data, data / "conversation" / "conversation.webm", 1)
+    mien.fit(marks.query("label in ('smile', '(coded)')")).save(FOLDER / "smile.mien")
     return FOLDER / "smile.mien"
 
 
 @cache
 def face_mesh_seconds(peer: Path, video: Path) -> float:
-    return float(output_of(peer, Path(__file__).with_name("face_mesh.py"), video).split()[-1])
+    script = Path(__file__).with_name("face_mesh.py")
+    return median(float(output_of(peer, script, video).split()[-1]) for _ in range(RUNS))
 
 
-@cache
-def decoding_seconds(video: Path, rate: float | None) -> float:
-    """On one core."""
-    with open_clip(video) as clip:
-        return cpu_seconds(deque, clip.frames(rate=rate), 0)
+def scan_row(data: Path, name: str, peer: Path, always_profile: bool) -> dict:
+    source, kind = name.split("-")
+    video, target = footage(data, source), TARGETS[name]
+    model = [] if kind == "builtin" else [smile_model(data)]
+    arguments = ["scan", *model, video, *["--rate", "all"] * (kind == "taught")]
+    rate = f"{mien.load(*model).rate:g} frames a second" if kind == "slow" else "every frame"
+    baseline, cost = face_mesh_seconds(peer, video), typical(lambda: run_uncached(*arguments))
+    is_met = None
+    if source == "1080p":
+        # FFmpeg's own program, on every core, is as fast as the file can be read.
+        decoding = typical(lambda: run_command("ffmpeg", "-nostdin", "-i", video, "-f", "null", "-")).seconds
+        is_met = cost.seconds <= NEAR_DECODING * decoding or None
+        rate += f" (decoding alone: {decoding:.3g} s)"
+    found = row(f"{name}, {rate}, s", cost.seconds, baseline, target, is_met)
+    if always_profile or found["met"] != "yes":
+        found["profile"] = limit_of(arguments, cost, baseline)
+    return found
 
 
-def scan_row(name: str, video: Path, peer: Path, target: str, *arguments, rate: float | None = None) -> dict:
-    cost = run_uncached("scan", *arguments, video)
-    work = (
-        f"{name}, s (decoding {decoding_seconds(video, rate) / cost.cpu_seconds:.0%}, "
-        f"{cost.cpu_seconds / cost.seconds:.1f} of {os.cpu_count()} cores)"
+def limit_of(arguments: list, cost: Cost, baseline: float) -> str:
+    """How fast the scan would be if nothing but the decoder and the networks took any time."""
+    with empty_cache() as variables:
+        stages = stages_of(*arguments, **variables)
+    cores = os.cpu_count()
+    least = (stages["decoding"] + stages["networks"]) / cores
+    return (
+        f"{described(stages, cost)}\n"
+        f"  Decoding alone, spread over {cores} cores, would take {stages['decoding'] / cores:.2f} s.\n"
+        f"  With the networks that had to run it would take {least:.2f} s, which is {baseline / least:.1f}× "
+        f"Face Mesh. The scan is at {least / cost.seconds:.0%} of that limit."
     )
-    return row(work, cost.seconds, face_mesh_seconds(peer, video), target)
 
 
-def rows(data: Path, peer: Path | None = None) -> list[dict]:
-    peer, emotions, smile = peer or install_peer(), javanese_model(data), smile_model(data)
-    calm = looped(as_h264(data / "conversation" / "conversation.webm"), 5)
-    lively = looped(joined(sorted((data / "javanese").glob("*.mp4"))[::CLIP_STRIDE]), 5)
-    found, rate = [], mien.load(smile).rate
-    for name, video, every, slow in ("conversation", calm, "3×", "5×"), ("javanese", lively, "2×", "4×"):
-        found += [
-            scan_row(f"{name}, built-in", video, peer, every),
-            scan_row(f"{name}, taught, every frame", video, peer, every, emotions, "--rate", "all"),
-            scan_row(f"{name}, a slow action at rate {rate:g}", video, peer, slow, smile, rate=rate),
-        ]
-    large = looped(full_hd(data / "portrait.mp4"), 2)
-    found.append(scan_row("1080p, built-in", large, peer, "2×"))
-    # FFmpeg's own program, on every core, is as fast as the file can be read.
-    decoding = run_command("ffmpeg", "-nostdin", "-i", large, "-f", "null", "-").seconds
-    return [*found, row("1080p, beside decoding alone, s", found[-1]["ours"], decoding, "or 0.83×")]
+def rows(data: Path, names: Collection[str], peer: Path | None, always_profile: bool) -> list[dict]:
+    return [scan_row(data, name, peer or installed_peer(), always_profile) for name in names]
