@@ -1,4 +1,4 @@
-"""Time each command on 200 seconds of video and on ten times that. All but the first find its tracks cached."""
+"""Time each command on 200 seconds of video, and on ten times that. The first scan caches the tracks."""
 
 from pathlib import Path
 
