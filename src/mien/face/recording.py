@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,8 +38,8 @@ def track_frames(frames: Iterable[Frame], may_skip: bool = True) -> list[Lane]:
     appearances = []
     for number in list(faces):
         rows = [(index, tracker.in_hindsight(number, row)) for index, row in faces.pop(number)]
-        is_present = np.concatenate([row.seen for _, row in rows]).any(axis=1)
-        appearances += _unbroken(list(compress(rows, is_present)))
+        present = np.flatnonzero(np.concatenate([row.seen for _, row in rows]).any(axis=1))
+        appearances += _unbroken([rows[place] for place in present])
     return _packed(sorted(appearances, key=lambda rows: rows[0][0]), np.array(times, float))
 
 
@@ -57,7 +57,7 @@ def _unbroken(rows: Rows) -> list[Rows]:
 
     # Nearly every frame is like the one just before it, which settles the matter.
     is_doubtful = (np.diff(times) > STEADY_SECONDS) | (1 - np.vecdot(looks[1:], looks[:-1]) > CUT_LOOKS)
-    edges = [0, *filter(is_break, np.flatnonzero(is_doubtful) + 1), len(rows)]
+    edges = [0, *filter(is_break, (np.flatnonzero(is_doubtful) + 1).tolist()), len(rows)]
     return [rows[first:last] for first, last in pairwise(edges)]
 
 

@@ -164,18 +164,17 @@ def _sampling(shape: tuple[int, ...], to_stored: bytes, width: int, height: int,
     rows, columns = shape[:2]
     a, b, x, c, d, y = np.frombuffer(to_stored)[:6].tolist()
     a, b, x, c, d, y = a * columns, b * columns, x * columns, c * rows, d * rows, y * rows
-    part, x_shrink, y_shrink = np.s_[:, :], 1, 1
+    (left, right), (top, bottom), x_shrink, y_shrink = (0, columns), (0, rows), 1, 1
     if smooth:
         x_shrink, y_shrink = _shrink_factor(math.hypot(a, b), columns), _shrink_factor(math.hypot(c, d), rows)
     if x_shrink > 1 or y_shrink > 1:
         left, right = _extent(x, a * width, b * height, x_shrink, columns)
         top, bottom = _extent(y, c * width, d * height, y_shrink, rows)
-        part = np.s_[top:bottom, left:right]
         a, b, x = a / x_shrink, b / x_shrink, (x - left) / x_shrink
         c, d, y = c / y_shrink, d / y_shrink, (y - top) / y_shrink
     # OpenCV puts pixel centres at whole numbers.
     matrix = np.array([[a, b, x + (a + b - 1) / 2], [c, d, y + (c + d - 1) / 2]])
-    return _Sampling(part, (x_shrink, y_shrink), matrix)
+    return _Sampling(np.s_[top:bottom, left:right], (x_shrink, y_shrink), matrix)
 
 
 def _shrink_factor(step: float, length: int) -> int:

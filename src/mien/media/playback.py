@@ -113,5 +113,5 @@ class Film:
             encoder.time_base, encoder.thread_count, encoder.bit_rate = Fraction(1, 30), 1, 10**8
             # With no lag and a fixed quantiser, each picture gives one packet at once.
             quality = {"qmin": self._coarseness, "qmax": self._coarseness}
-            encoder.options = {"deadline": "realtime", "cpu-used": "-8", "lag-in-frames": "0"} | quality
+            encoder.options = {"deadline": "realtime", "cpu-used": "-8", "lag-in-frames": "0", **quality}
         return encoder

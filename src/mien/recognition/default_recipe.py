@@ -18,7 +18,8 @@ class DefaultRecipe(Recipe):
     can_scan = allows_for_people = True
 
     def track_of(self, mark: Mark, mirror: bool, fps: float | None) -> Track:
-        return read_face(mark.path, mark.start, mark.end, mark.face, CLIP_RATE, mirror, fps)
+        # A clip's slightest movements count, and it is too short for skipping to save much.
+        return read_face(mark.path, mark.start, mark.end, mark.face, CLIP_RATE, mirror, fps, may_skip=False)
 
     def describe(self, track: Track) -> Description:
         return describe_with_ends(track)
