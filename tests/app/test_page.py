@@ -233,3 +233,16 @@ def test_an_empty_folder_fills_and_people_and_codings_are_brought_in(page, serve
     page.get_by_role("button", name="Bring in").click()
     expect(page.get_by_text("Brought in mine.csv")).to_be_visible()
     assert saved("path", "person", folder=folder) == [("participant-002/video.csv", "<i>Ann")]
+
+
+def test_a_close_up_keeps_the_time_and_the_frames(page, serve, folder):
+    start(page, serve(folder))
+    press(page, "Shift+ArrowRight")
+    expect_time(page, "0:01.000")
+    with page.expect_response(re.compile(r"piece.*second=1&box=-?\d")):
+        press(page, "z")
+    press(page, "ArrowRight")
+    expect_time(page, "0:01.033")
+    with page.expect_response(re.compile(r"piece.*second=1&box=$")):
+        page.get_by_role("button", name="Close-up").click()
+    expect_time(page, "0:01.033")

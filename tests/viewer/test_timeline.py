@@ -104,7 +104,8 @@ def test_marked_found_and_unseen_differ_in_light_and_dark(timeline):
     looks = []
     for scheme in ("light", "dark"):
         timeline.emulate_media(color_scheme=scheme)
-        looks += timeline.evaluate("timeline.draw(); [150, 450, 850].map((x) => String(pixel(x, 38)))")
+        timeline.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        looks += timeline.evaluate("[150, 450, 850].map((x) => String(pixel(x, 38)))")
     assert len(set(looks)) == 6
 
 

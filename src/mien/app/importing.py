@@ -96,7 +96,8 @@ def _cells(row: Row) -> dict[str, str]:
 def _is_found(row: Row) -> bool:
     cells = _cells(row)
     is_decided = row.label in RESERVED or "review" in cells or cells.get("confirmed") == "true"
-    return not is_decided and None not in (row.start, row.end) and _confidence(row) is not None
+    is_miens = _confidence(row) is not None or cells.get("confirmed") == "false"
+    return is_miens and not is_decided and None not in (row.start, row.end)
 
 
 def _confidence(row: Row) -> float | None:

@@ -39,14 +39,14 @@ def application(api: Api, keys: Keys, port: int) -> Starlette:
     # Windows may have been told otherwise, and a browser runs no module of another type.
     mimetypes.add_type("text/javascript", ".js")
     methods = [
-        (*name.split("_"), getattr(part, name))
+        (name.split("_"), getattr(part, name))
         for part in (api, api.camera)
         for name in dir(part)
         if name.startswith(("get_", "post_"))
     ]
     routes = [
         Route("/", lambda _: FileResponse(WEB / "index.html")),
-        *(Route(f"/api/{noun}", _endpoint(method), methods=[verb]) for verb, noun, method in methods),
+        *(Route(f"/api/{noun}", _endpoint(method), methods=[verb]) for (verb, noun), method in methods),
         Mount("/app/web", StaticFiles(directory=WEB)),
         Mount("/viewer/web", StaticFiles(directory=viewer.WEB)),
     ]

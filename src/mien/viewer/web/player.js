@@ -31,6 +31,7 @@ export class Player extends Emitter {
   /** @type {Promise<unknown> | null} */
   #waiting = null;
   #steps = Promise.resolve();
+  #isStale = false;
   #clock = 0;
   #speed = 1;
   #animation = 0;
@@ -76,6 +77,16 @@ export class Player extends Emitter {
     this.#waiting = this.#loop = null;
     this.#clock = footage?.start ?? 0;
     this.#put(null, message);
+    queueMicrotask(() => this.#catchUp());
+  }
+
+  /**
+   * Go on with another cut of the same recording.
+   * @param {Footage} footage
+   */
+  recut(footage) {
+    this.#footage?.close();
+    [this.#footage, this.#waiting, this.#isStale] = [footage, null, true];
     queueMicrotask(() => this.#catchUp());
   }
 
@@ -191,7 +202,8 @@ export class Player extends Emitter {
     const frame = this.#footage?.peek(this.#clock);
     if (!frame) return false;
     this.#root.ariaBusy = null;
-    if (frame.time !== this.#frame?.time) {
+    if (frame.time !== this.#frame?.time || this.#isStale) {
+      this.#isStale = false;
       const isEmpty = !frame.picture && !frame.points?.length;
       const lack = frame.points
         ? "The table has no landmarks at this time."

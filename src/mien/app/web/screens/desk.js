@@ -5,6 +5,7 @@ import { Player } from "../../../viewer/web/player.js";
 import { Timeline } from "../../../viewer/web/timeline.js";
 import { CODED, make, meet, move, topicOf } from "../data/decisions.js";
 import { Sheet } from "../data/sheet.js";
+import { CloseUp } from "./close-up.js";
 import { laneId, lanesOf, spanOf } from "./lanes.js";
 import { Overlays } from "./overlays.js";
 import { inTurn, showEdge } from "./playing.js";
@@ -48,9 +49,11 @@ export class Desk extends Emitter {
     this.timeline = new Timeline(places.timeline, { editable: true });
     this.sheet = new Sheet(store, recording);
     this.overlays = new Overlays(this);
+    this.closeUp = new CloseUp(this);
     this.sheet.on("change", () => this.draw());
     this.player.on("time", (time) => {
       this.timeline.setTime(time);
+      if (this.closeUp.isOn) this.closeUp.follow();
       if (this.begun) this.#drawDraft();
     });
     this.timeline.on("seek", (time) => this.player.seek(time));
@@ -105,6 +108,7 @@ export class Desk extends Emitter {
 
   #tell() {
     this.overlays.update();
+    this.closeUp.follow();
     this.emit("change", null);
   }
 

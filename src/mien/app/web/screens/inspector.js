@@ -118,7 +118,8 @@ function adviceInto(place, store, { lane: { label }, begun, recording, duration 
   const action = store.state.actions.find(({ name }) => name === label);
   const isUnread = !duration && !!recording.problem;
   const key = (/** @type {string} */ name) => element("kbd", {}, name);
-  fill(place, [label, begun, action, recording.isRead, isUnread], () => {
+  const isUnmarked = store.state.actions.every(({ builtIn, marks }) => builtIn && !marks);
+  fill(place, [label, begun, action, recording.isRead, isUnread, isUnmarked], () => {
     if (isUnread) return [element("h2", {}, "This cannot be marked"), note("Choose another recording.")];
     if (begun) {
       return [
@@ -136,6 +137,9 @@ function adviceInto(place, store, { lane: { label }, begun, recording, duration 
         key("M"),
         " at its first frame and again at its last.",
       ),
+      ...(isUnmarked && recording.isRead
+        ? [note("For an action that has no lane yet, choose New action.")]
+        : []),
       ...(recording.isRead ? [] : [note("You can mark while mien is still reading this recording.")]),
       ...(marks >= ENOUGH_TO_REVIEW ? [element("p", {}, review, " to improve it fastest.")] : []),
     ];

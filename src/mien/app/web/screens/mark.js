@@ -132,6 +132,7 @@ function keysOf(store, desk) {
         repeats: true,
       },
       { keys: ["0"], does: "Show the whole recording", run: () => timeline.setView(0, desk.duration) },
+      { keys: ["Z"], does: "A close-up of the face, or the whole picture", run: () => desk.closeUp.toggle() },
       { keys: ["PageUp", "PageDown"], does: "Previous or next recording", run: turn },
     ],
     Marking: [

@@ -17,7 +17,7 @@ export class Overlays {
   #score = { values: [] };
   #scoreOf = "";
   /** @type {{face: number, times: Float32Array, boxes: Float32Array}[]} */
-  #faces = [];
+  faces = [];
   #isClosed = false;
   #desk;
   #loads;
@@ -64,7 +64,7 @@ export class Overlays {
     const nameOf = (/** @type {number} */ face) =>
       recording.people[face] ?? (recording.faces.length > 1 ? `Face ${face}` : "");
     player.setFaces(
-      this.#faces.map((one) => ({ ...one, name: nameOf(one.face), chosen: one.face === lane.face })),
+      this.faces.map((one) => ({ ...one, name: nameOf(one.face), chosen: one.face === lane.face })),
     );
   }
 
@@ -74,7 +74,7 @@ export class Overlays {
       const { times, values } = await getSeries("boxes", { recording, face }, 4);
       return { face, times, boxes: values };
     });
-    this.#faces = await Promise.all(loads);
+    this.faces = await Promise.all(loads);
   }
 
   /** @param {string} recording */

@@ -28,7 +28,7 @@ const ASK_SECONDS = 0.5;
 /** @param {Store} store */
 export function qualityPanel(store) {
   /** @type {{isCurrent: boolean, actions: Record<string, Figures>}} */
-  let quality = { isCurrent: true, actions: {} };
+  let quality = { isCurrent: false, actions: {} };
   const [list, status] = [box("stack"), element("span", { className: "quiet" })];
   const about = note("Each mark is held out in turn, and mien, taught from the others, looks for it.");
   const root = element("section", { className: "panel stack scroll", ariaLabel: "Quality" });
@@ -41,9 +41,9 @@ export function qualityPanel(store) {
     const answered = store.state.actions.filter(({ marks, rejections }) => marks + rejections);
     const figuresOf = (/** @type {string} */ name) => new Map(Object.entries(quality.actions)).get(name);
     status.textContent = quality.isCurrent || !answered.length ? "" : "Testing…";
-    fill(list, [answered, quality.actions], () =>
+    fill(list, [answered, quality], () =>
       answered.length
-        ? answered.map((action) => card(store, action, figuresOf(action.name)))
+        ? answered.map((action) => card(store, action, figuresOf(action.name), quality.isCurrent))
         : [element("p", {}, "Nothing to test yet. Mark or accept three of an action, well apart.")],
     );
   };
@@ -65,8 +65,9 @@ export function qualityPanel(store) {
  * @param {Store} store
  * @param {Action} action
  * @param {Figures | undefined} figures
+ * @param {boolean} isCurrent
  */
-function card(store, { name, marks, rejections }, figures) {
+function card(store, { name, marks, rejections }, figures, isCurrent) {
   const colour = store.colourOf(name);
   const title = element(
     "h3",
@@ -78,8 +79,10 @@ function card(store, { name, marks, rejections }, figures) {
     ),
   );
   const counts = note(`${counted(marks, "mark")}, ${counted(rejections, "rejection")}`);
-  if (!figures)
-    return box("card stack tight", title, counts, note("It needs three marks, well apart, to be tested."));
+  const lack = isCurrent
+    ? "It needs three marks, well apart, to be tested."
+    : "Its figures are on their way.";
+  if (!figures) return box("card stack tight", title, counts, note(lack));
   const { truth, hits, course } = figures;
   const score = element(
     "strong",

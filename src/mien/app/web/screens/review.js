@@ -81,7 +81,7 @@ export function reviewScreen(store, query) {
       button("In the timeline", act.open, { key: "T" }),
     ),
     others,
-    note("If its edges are off, drag them before you accept."),
+    note("The picture has a blue border while it lasts. If its edges are off, drag them before you accept."),
   );
   const [asking, nothing] = [box("asking", box("stage", ...view.parts), answers), box("grow")];
   const top = box("bar choices", field("Action", actions), field("Show", orders), tally);

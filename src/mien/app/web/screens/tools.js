@@ -34,6 +34,7 @@ export function toolPanel(store, desk) {
   const signals = menu((name) => desk.overlays.toggle(name));
   const mark = button("Start a mark", () => desk.mark(), { key: "M", className: "primary" });
   const people = button("People…", () => namePeople(store, desk.recording));
+  const closeUp = button("Close-up", () => desk.closeUp.toggle(), { key: "Z" });
   const problem = element("p", { className: "error" });
   const more = box(
     "bar wrap",
@@ -61,7 +62,7 @@ export function toolPanel(store, desk) {
     setChoices(
       signals,
       [
-        ["", "Show a signal's curve…"],
+        ["", "Show a signal…"],
         ...available.map((name) => [name, shown.includes(name) ? `Hide ${name}` : name]),
       ],
       "",
@@ -74,12 +75,13 @@ export function toolPanel(store, desk) {
     whose.hidden = desk.recording.faces.length < 2;
     recordings.title = desk.recording.name;
     signals.disabled = !available.length;
-    people.disabled = !desk.recording.faces.length;
+    closeUp.ariaPressed = String(desk.closeUp.isOn);
+    people.disabled = closeUp.disabled = !desk.recording.faces.length;
     mark.disabled = !desk.duration;
     mark.firstChild?.replaceWith(desk.begun ? "End the mark" : "Start a mark");
     problem.textContent = desk.duration ? (desk.recording.problem ?? desk.recording.warning) : "";
   };
-  signals.ariaLabel = "Signals";
+  Object.assign(signals, { ariaLabel: "Signals", className: "grow" });
   return {
     element: box(
       "panel stack scroll",
@@ -87,7 +89,7 @@ export function toolPanel(store, desk) {
       problem,
       box("bar", field("Action", actions), whose),
       mark,
-      signals,
+      box("bar", signals, closeUp),
       more,
     ),
     update,
