@@ -74,6 +74,15 @@ def test_a_false_alarm_stops_in_a_built_in_action_and_the_rest_stay(video, found
     pd.testing.assert_frame_equal(after, only(found, *set(found["label"]) - {"brow-raise"}))
 
 
+@pytest.mark.parametrize("label", ["smile", "mouth-open"])
+def test_a_none_typed_over_one_event_spares_another_at_the_same_time(tmp_path, label):
+    video = synthetic.write_video(tmp_path / "b.mp4", 9, [("smile", 3, 6), ("mouth-open", 1.5, 6)], fps=10)
+    found = (model := mien.builtin("smile,mouth-open")).scan(video)
+    assert len(found) == 2
+    after = model.add(only(found, label).assign(label="(none)")).scan(video)
+    pd.testing.assert_frame_equal(after, only(found, *set(model.actions) - {label}))
+
+
 def test_marks_teach_a_built_in_action_what_it_missed(tmp_path):
     sneers = [("sneer", start, start + 2) for start in range(3, 90, 6)]
     taught, tested = (perform(tmp_path / f"{name}.csv", 93, sneers) for name in "ab")
@@ -94,7 +103,7 @@ FLOORS = {
     "blink, conversation": 0.96,
     "blink, javanese": 0.96,
     "blink, portrait": 0.7,
-    "smile, conversation": 0.89,
+    "smile, conversation": 0.9,
     "mouth-open, conversation": 0.84,
     "speaking, grid": 0.95,
     "brow-raise, krsl": 0.65,

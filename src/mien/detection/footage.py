@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -58,10 +58,17 @@ class Measured(NamedTuple):
 
 
 class Footage:
-    """``owners`` numbers each frame's person. An excerpt that names no one is a person of its own."""
+    """``owners`` numbers each frame's person. An excerpt that names no one is a person of its own.
+
+    ``spared`` holds each pair of a ``(none)`` and an action that it is known not to be about.
+    """
 
     def __init__(
-        self, excerpts: Sequence[Measured], front_end: FrontEnd, built_in: Sequence[Action] = ()
+        self,
+        excerpts: Sequence[Measured],
+        front_end: FrontEnd,
+        built_in: Sequence[Action] = (),
+        spared: Collection[tuple[Mark, str]] = (),
     ) -> None:
         self.front_end, sizes = front_end, [len(one.times) for one in excerpts]
         self.clock = Clock(end_to_end([one.times for one in excerpts])[0])
@@ -84,6 +91,7 @@ class Footage:
                     self.marks.append((mark, span := slice(first + own.start, first + own.stop)))
                     self.spans[str(mark.label)].append(span)
         self.actions = sorted(self.spans.keys() - RESERVED)
+        self.spared = spared
         self._refusals: dict[str, list[slice]] = {}
         self._usual_seconds = {action.label: action.seconds for action in built_in} | {
             label: float(np.median(np.diff(self.times_of(self.spans[label]), axis=0)))
@@ -100,11 +108,17 @@ class Footage:
         """The ``(none)`` spans that are about an action."""
         if label not in self._refusals:
             self._refusals[label] = [
-                span
-                for mark, span in self.marks
-                if mark.label == NONE and is_about(mark, label, self._usual_seconds)
+                span for mark, span in self.nones(label) if is_about(mark, label, self._usual_seconds)
             ]
         return self._refusals[label]
+
+    def nones(self, label: str) -> list[tuple[Mark, slice]]:
+        """Those that may be, whatever their length."""
+        return [
+            (mark, span)
+            for mark, span in self.marks
+            if mark.label == NONE and mark.action in (None, label) and (mark, label) not in self.spared
+        ]
 
     def frames_of(self, *labels: str) -> Bools:
         return self.inside([span for label in labels for span in self.spans[label]])

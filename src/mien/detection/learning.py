@@ -8,6 +8,7 @@ from itertools import compress
 
 import numpy as np
 
+from mien.annotations import Mark
 from mien.detection.action import Action
 from mien.detection.builtin import builtin_action
 from mien.detection.detector import Detector, Frames
@@ -16,13 +17,13 @@ from mien.detection.footage import Evidence, Footage, Measured
 from mien.detection.hills import runs
 from mien.detection.likeness import MarkedSpans, key_of
 from mien.detection.refining import blended, raw_score
-from mien.detection.thresholds import with_false_alarms, with_threshold
+from mien.detection.thresholds import RETYPED, with_false_alarms, with_threshold
 from mien.detection.tuning import Tuning
 from mien.detection.weights import fit_action
 from mien.examples.excerpts import is_example
 from mien.examples.surroundings import MARGIN_SECONDS
 from mien.face.track import FrontEnd
-from mien.labels import RESERVED, REST
+from mien.labels import NONE, RESERVED, REST
 from mien.signals.clock import Clock
 from mien.support.arrays import Floats
 from mien.support.messages import counted
@@ -44,11 +45,13 @@ def learn_detector(
     if not (excerpts := [one for one in excerpts if len(one.times)]):
         return Detector(front_end, list(starts.values()), MarkedSpans([], [], np.zeros(0)))
     footage, usual = Footage(excerpts, front_end, [*starts.values()]), usual or population(front_end)
+    footage.spared = _spared(footage, [*starts.values()])
     shown = [{str(mark.label) for mark in one.marks} - RESERVED for one in excerpts]
     most, actions = max(ALL_OTHERS // max(len(footage.actions), 1), FEWEST_OTHERS), []
     for label in counted(footage.actions, "Learning actions"):
         sample = _bearing_on(label, excerpts, shown, most)
-        own = footage if len(sample) == len(excerpts) else Footage(sample, front_end, [*starts.values()])
+        is_whole = len(sample) == len(excerpts)
+        own = footage if is_whole else Footage(sample, front_end, [*starts.values()], footage.spared)
         actions.append(_learn_action(Evidence.of(own, label, starts.get(label)), usual, tuning))
     actions += [_corrected(start, footage) for label, start in starts.items() if label not in footage.actions]
     detector = Detector(
@@ -86,7 +89,7 @@ def _learn_action(evidence: Evidence, usual: Population, tuning: Tuning) -> Acti
 
 def _corrected(start: Action, footage: Footage) -> Action:
     """A built-in action that has no marks. Only ``(rest)`` and its own false alarms may change it."""
-    if not footage.spans[REST] and not footage.refusals(start.label):
+    if not footage.spans[REST] and not footage.nones(start.label):
         return start
     raw, resting = raw_score(start, footage), footage.frames_of(REST)
     rests = [
@@ -98,6 +101,20 @@ def _corrected(start: Action, footage: Footage) -> Action:
     start = replace(start, rest=replace(start.rest, people=people))
     evidence = Evidence.of(footage, start.label, start)
     return with_false_alarms(start, evidence, _scores(start, footage, raw, rests))
+
+
+def _spared(footage: Footage, starts: Sequence[Action]) -> set[tuple[Mark, str]]:
+    """A ``(none)`` with the span of one built-in action's event was typed over it, and spares the others."""
+    nones = [(mark, span) for mark, span in footage.marks if mark.label == NONE and not mark.action]
+    if not nones or len(starts) < 2:
+        return set()
+    times, fits = footage.times_of([span for _, span in nones]), np.zeros((len(starts), len(nones)))
+    for start, own in zip(starts, fits, strict=True):
+        scores = _scores(start, footage, raw_score(start, footage), [None] * len(footage.people))
+        _, met, overlaps = start.hills(footage.clock, scores).meeting(*times)
+        np.maximum.at(own, met, overlaps)
+    is_spared = (fits < fits.max(axis=0)) & (fits.max(axis=0) > RETYPED)
+    return {(nones[none][0], starts[start].label) for start, none in np.argwhere(is_spared).tolist()}
 
 
 def _scores(action: Action, footage: Footage, raw: Floats, rests: Sequence[float | None]) -> Floats:

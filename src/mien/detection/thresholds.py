@@ -16,6 +16,8 @@ from mien.support.arrays import Floats, Ints
 THRESHOLDS, EDGE_STEPS = np.geomspace(0.25, 1.2, 33), np.arange(-2, 4) / 10
 # The overlap at which two spans are about one movement.
 SAME_SPAN = 0.3
+# The overlap from which a span is a scan's own event. A model holds less of a recording than a scan reads.
+RETYPED = 0.7
 
 
 def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
@@ -63,11 +65,14 @@ def _oddness(evidence: Evidence, edge: float, tuning: Tuning) -> Floats:
 
 
 def _answered(evidence: Evidence, hills: Hills) -> Ints:
-    """The hills that a ``(none)`` is about."""
-    starts, ends = evidence.footage.times_of(evidence.footage.refusals(evidence.label))
+    """The hills that a ``(none)`` is about, or was typed over."""
+    footage = evidence.footage
+    starts, ends = footage.times_of(footage.refusals(evidence.label))
     own, nones, overlaps = hills.meeting(starts, ends)
     middles = (hills.starts + hills.ends)[own] / 2
-    return np.unique(own[(overlaps > SAME_SPAN) | ((starts[nones] < middles) & (middles < ends[nones]))])
+    own = own[(overlaps > SAME_SPAN) | ((starts[nones] < middles) & (middles < ends[nones]))]
+    met, _, overlaps = hills.meeting(*footage.times_of([span for _, span in footage.nones(evidence.label)]))
+    return np.union1d(own, met[overlaps > RETYPED])
 
 
 def _refused(evidence: Evidence, hills: Hills) -> Floats:
