@@ -24,7 +24,7 @@ from mien.support.arrays import Bools, Floats
 THUMBNAIL_SIDE = 24
 # How far any pixel may stray from an even change, in standard deviations of those of the eyes and nose.
 # The rest of a thumbnail has some background, which would hide a dark face's movements.
-TOLERANCE = 0.25
+TOLERANCE = 0.2
 # A face may move by about a pixel of its thumbnail before that is placed anew. In sides of its region.
 DRIFT = 0.03
 MAX_PIXELS_WAITING = 64_000_000
