@@ -86,10 +86,10 @@ def smile_rows(data: Path, name: str, model) -> Iterator[dict]:
 
 
 def enrolment_rows(data: Path) -> Iterator[dict]:
-    """Prompts are made up shortly before five real events that follow a pause."""
+    """Prompts are made up shortly before five real events that follow a pause. The talk has none."""
     shared, video = protocols(data), data / "conversation" / "conversation.webm"
     random = np.random.default_rng(0)
-    for label, talk in (("blink", (21, 41)), ("smile", (21, 41)), ("mouth-open", (58.5, 73.5))):
+    for label, talk in (("blink", (11.5, 24.3)), ("smile", (21, 41)), ("mouth-open", (58.5, 73.5))):
         marks = shared.actions(shared.marks(video.with_name("manifest.csv"), label))
         is_apart = (marks["start"] - marks["end"].shift() > 1.5) & ~marks["start"].between(*talk)
         real = marks[is_apart & (marks["end"] - marks["start"] < 10)].sample(5, random_state=random)

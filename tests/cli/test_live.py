@@ -38,9 +38,13 @@ def test_a_camera_that_is_unplugged_ends_its_events_and_says_so(run, studio, mon
     assert done.status == 2 and "Camera 0 has stopped giving pictures" in done.err
 
 
-def test_what_is_wrong_is_said_before_any_camera_is_opened(run, monkeypatch):
+def test_what_is_wrong_is_said_before_any_camera_is_opened(run, monkeypatch, studio):
     camera = FakeCamera(monkeypatch, None)
-    for words, message in [(["gone.mien"], "gone.mien"), (["--actions", "wink"], "no action 'wink'")]:
+    for words, message in [
+        (["gone.mien"], "gone.mien"),
+        ([studio / "recording.mp4"], "--source"),
+        (["--actions", "wink"], "no action 'wink'"),
+    ]:
         done = run("live", *words)
         assert done.status == 2 and message in done.err and camera.number is None
     assert "Camera 0 cannot be opened" in run("live").err

@@ -146,13 +146,13 @@ def test_a_movement_like_one_that_was_marked_none_is_not_announced(detector):
     assert_spans(follow(taught, times, measures)[1], events[:1])
 
 
-def test_a_follower_holds_no_more_after_ten_minutes_than_after_two(detector):
+def test_a_follower_holds_no_more_after_ten_minutes_than_after_four(detector):
     times, follower, sizes = np.arange(0, 601.0), Follower(detector, detector.labels, 1), []
     events = [("smile", start, start + 3) for start in range(5, 600, 20)]
     for time, row in zip(times.tolist(), face(detector, times, events), strict=True):
         follower.push(time, row[None])
         sizes += [len(pickle.dumps(follower._past)) + len(pickle.dumps(follower._recent))] * (
-            time in (120, 600)
+            time in (240, 600)
         )
     assert sizes[1] <= sizes[0]
 

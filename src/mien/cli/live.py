@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mien.cli import options
-from mien.errors import Cancelled
+from mien.errors import Cancelled, MienError
 from mien.labels import MISSING
 from mien.support.messages import listening
 
@@ -38,6 +38,10 @@ def live(
 
     It stores no picture. Ctrl-C ends it.
     """
+    from mien.media.files import is_media_file
+
+    if model and is_media_file(model):
+        raise MienError(f"{model}: is a recording, not a model. Give it after --source.")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # It would list every driver that has no camera.
     stream = options.open_model(model).select(actions).stream(mirror)
     with _until_stopped(), closing(stream.read(source)) as updates:

@@ -17,7 +17,7 @@ from mien.detection.watch import NO_HILLS, Watch, followed_by, since, with_still
 from mien.signals.clock import GAP_SECONDS, STILL_SECONDS
 from mien.support.arrays import Floats
 
-MEMORY_SECONDS, RECENT_SECONDS = 90.0, LASTING_SECONDS + 2
+MEMORY_SECONDS, RECENT_SECONDS = 180.0, LASTING_SECONDS + 2
 # An action learns again after this long, or sooner while a face is new.
 LEARN_SECONDS = 3.0
 # An event outlives dropped frames for this long.
@@ -95,9 +95,10 @@ class Follower:
             return None
         first, last, strength = (values.item() for values in hill)
         # Rest is learned anew now and then, which can lift an old hill, or join two. So one that reaches back
-        # into the last event, or beyond the recent frames, must have risen since.
+        # into the last event, or beyond the recent frames, must have risen since, and be up now.
         earliest = max(self._ended_at[watch], self._now - RECENT_SECONDS)
-        has_moved = first > earliest or watch.rise_since(earliest) > action.edge * action.threshold
+        has_risen = last > self._now and watch.rise_since(earliest) > action.edge * action.threshold
+        has_moved = first > earliest or has_risen
         first = max(first, earliest)
         if not has_moved or last < self._now - watch.delay - GAP_SECONDS:
             return None

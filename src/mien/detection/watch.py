@@ -17,6 +17,8 @@ from mien.support.arrays import Floats
 # A face that has kept a pose for this long is taken to go on keeping it.
 HOLD_SECONDS = 0.13
 STROKE_SECONDS = 0.5
+# Learning takes longer with more frames, and a quick action shows often enough in this many.
+MOST_FRAMES = 2700
 # A face is new until it has been seen for this many of an action's lengths. It may then rest at any level
 # that it has kept for this long, within this many spreads of other faces.
 NEW_LENGTHS, KEPT_SECONDS, STRANGEST = 5, 1.0, 3
@@ -50,7 +52,7 @@ class Watch:
         """Find the person's rest and usual strength, as they are at the end of these frames."""
         self.learned_at = past.times[-1]
         # As few frames as a scan would read.
-        kept = np.unique(np.floor(past.times * self.action.rate + 1e-3), return_index=True)[1]
+        kept = np.unique(np.floor(past.times * self.action.rate + 1e-3), return_index=True)[1][-MOST_FRAMES:]
         past = Frames._make(values[kept] for values in past)
         seen, clock, terms = self._detector.terms(self.action, past)
         if seen.any():
@@ -79,7 +81,9 @@ class Watch:
         if not self.action.is_brief and recent.times[0] <= recent.times[-1] - HOLD_SECONDS:
             # A score that has just been below rest may be swinging, as the brows seem to in a nod.
             dip = min(self._lowest_since(recent.times[-1] - self.action.window), 0)
-            self._held = (raw[count:].min() - self.standard.rest[0]) / self.standard.height + dip
+            # Only the averaging is undone: what a scan takes off for a level that lasts stays off.
+            unaveraged = (raw[count:].min() - raw[count - 1]) / self.standard.height
+            self._held = self.scores[-1] + unaveraged + dip
             newest = self.scores[count - len(raw) :]
             np.fmax(newest, self._held, out=newest)
 
