@@ -114,13 +114,10 @@ def test_a_second_face_leaves_and_returns_on_the_very_frame(meshed):
     assert len(meshed) < 12
 
 
-def test_the_same_frames_are_soon_meshed_wherever_reading_starts(meshed):
-    timed = list(synthetic.frames(2.4, [("blink", 1.3, 1.6)]))
-    appearances(timed)
-    whole = meshed.copy()
-    meshed.clear()
-    appearances(timed[7:])
-    assert [time for time in meshed if time > 0.5] == [time for time in whole if time > 0.5]
+@pytest.mark.parametrize("first", [0, 7])
+def test_the_first_frame_of_each_half_second_is_meshed_wherever_reading_starts(first, meshed):
+    appearances((index / FPS, head()) for index in range(first, 55))
+    assert meshed == [first / FPS, 0.52, 1.0, 1.52, 2.0, 54 / FPS]
 
 
 def test_few_frames_wait_in_memory_however_high_the_frame_rate(monkeypatch, meshed):
