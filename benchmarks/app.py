@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from inputs import FOLDER
-from timing import output_of, row
+from inputs import FOLDER, conversation
+from timing import row
 
 RECORDINGS, EVENTS, HOUR = 500, 5000, 3600
 FIRST_SCREEN_BUDGET, NEW_EVENTS_BUDGET, KEY_BUDGET_MS = 2, 2, 50
@@ -110,9 +110,7 @@ def rows(data: Path) -> list[dict]:
     video = data / "conversation" / "conversation.webm"
     smiles = pd.read_csv(video.with_name("manifest.csv")).query("label == 'smile'").head(5)
     (hour := FOLDER / "hour").mkdir()
-    output_of(
-        "ffmpeg", "-nostdin", "-stream_loop", -1, "-i", video, "-t", HOUR, "-c", "copy", hour / "hour.webm"
-    )
+    (hour / "hour.mp4").symlink_to(conversation(data, HOUR))
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 650})
@@ -120,5 +118,5 @@ def rows(data: Path) -> list[dict]:
         return [
             first_screen_row(page, video),
             new_events_row(page, hour, smiles),
-            key_row(page, hour, "hour.webm"),
+            key_row(page, hour, "hour.mp4"),
         ]

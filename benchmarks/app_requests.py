@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from inputs import FOLDER, looped
+from inputs import FOLDER, conversation, conversation_marks
 from PIL import Image
 from starlette.testclient import TestClient
 from timing import cpu_seconds, row
@@ -21,19 +21,12 @@ from mien.app.server import application
 from mien.app.study import Study
 from mien.media import open_clip
 
-LOOP_SECONDS = 200
-
 
 def long_study(data: Path, minutes: int) -> Path:
     """One recording, with every smile marked: about three a minute."""
-    video = data / "conversation" / "conversation.webm"
     (folder := FOLDER / f"long-{minutes}").mkdir()
-    (folder / "talk.mp4").symlink_to(looped(video, minutes))
-    smiles = pd.read_csv(video.with_name("manifest.csv")).query("label == 'smile'")
-    marks = pd.concat(
-        smiles.assign(path="talk.mp4", label="grin", start=smiles["start"] + shift, end=smiles["end"] + shift)
-        for shift in range(0, 60 * minutes, LOOP_SECONDS)
-    )
+    (folder / "talk.mp4").symlink_to(conversation(data, 60 * minutes))
+    marks = conversation_marks(data, Path("talk.mp4"), minutes).query("label == 'smile'").assign(label="grin")
     marks[marks["end"] < 60 * minutes].to_csv(folder / "marks.csv", index=False)
     return folder
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import app
+import app_requests
 import commands
 import live
 import paper
@@ -18,7 +19,7 @@ from timing import print_rows
 
 import mien
 
-USUAL = ["video", "rescan", "tenfold", "app", "solver"]
+USUAL = ["video", "rescan", "tenfold", "app", "app_requests", "solver"]
 
 
 def main() -> None:
@@ -41,7 +42,10 @@ def main() -> None:
         "video": partial(scans, names=video.TARGETS),
         **{name: partial(scans, names=[name]) for name in video.TARGETS},
         "rescan": partial(rescan.rows, always_profile=given.profile),
-        **{one.__name__: one.rows for one in (tenfold, app, solver, live, commands, scaling, paper)},
+        **{
+            one.__name__: one.rows
+            for one in (tenfold, app, app_requests, solver, live, commands, scaling, paper)
+        },
     }
     if unknown := set(given.groups) - set(groups):
         parser.error(f"no group is called {', '.join(sorted(unknown))}")
