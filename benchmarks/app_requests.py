@@ -20,6 +20,7 @@ from mien.app.security import Keys
 from mien.app.server import application
 from mien.app.study import Study
 from mien.media import open_clip
+from mien.support.garbage import collect_seldom
 
 
 def long_study(data: Path, minutes: int) -> Path:
@@ -63,6 +64,11 @@ class Page:
             if state["isTaught"] and all(one["isCurrent"] for one in state["recordings"]):
                 return state
 
+    def await_events(self, edit: partial) -> None:
+        edit()
+        while not (state := self.get("state").json())["isTaught"] or not state["recordings"][0]["isCurrent"]:
+            time.sleep(0.15)
+
     def test(self) -> None:
         while not self.get("quality").json()["isCurrent"]:
             time.sleep(0.5)
@@ -103,14 +109,18 @@ def costs(folder: Path) -> dict[str, float]:
         page.post("open", recording=page.get("state").json()["recordings"][0]["id"])
         state = page.settle()
         seconds = {name: cpu_seconds(ask) for name, ask in requests_of(page, folder, state)}
+        mark = {"path": state["recordings"][0]["name"], "label": "grin", "start": 0.1, "end": 0.5}
+        edit = partial(page.post, "edit", study=study.ids)
+        marking = partial(
+            edit, id="1", kind="change_marks", given={"name": "Mark", "changes": [[None, mark]]}
+        )
+        seconds["edit, until its new events"] = cpu_seconds(page.await_events, marking)
     # With the learner stopped, whose work would be counted too.
-    mark = {"path": state["recordings"][0]["name"], "label": "grin", "start": 0.1, "end": 0.5}
-    given = {"name": "Mark", "changes": [[None, mark]]}
-    edit = partial(page.post, "edit", id="1", study=study.ids, kind="change_marks", given=given)
-    return seconds | {"edit": cpu_seconds(edit)}
+    return seconds | {"edit": cpu_seconds(partial(edit, id="2", kind="undo", given={}))}
 
 
 def rows(data: Path) -> list[dict]:
+    collect_seldom()  # As the command does.
     costs(wide_study(data, 3))  # So that no request pays for an import.
     found = []
     for make, size, unit in ((long_study, 6, "minutes"), (wide_study, 16, "recordings")):

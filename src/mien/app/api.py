@@ -88,8 +88,8 @@ class Api:
     def get_face(self, recording: str, face: str) -> Json:
         """A moment and a place at which to see whose face it is."""
         finding = self._learner.findings.get(self._name(recording))
-        boxes = finding.boxes.get(int(face), np.zeros((0, 5))) if finding else np.zeros((0, 5))
-        if not len(seen := boxes[np.isfinite(boxes[:, 1])]):
+        seen = finding.seen.get(int(face)) if finding else None
+        if seen is None or not len(seen):
             return {"time": 0, "box": None}
         time, *box = seen[len(seen) // 2].tolist()
         return {"time": time, "box": box}

@@ -25,19 +25,17 @@ def results(contents: Contents, findings: Mapping[str, Finding]) -> ScanResult:
     """Of the recordings that have been scanned, with every correction."""
     if not (found := {name: findings[name] for name in contents.rows_of if name in findings}):
         raise MienError("No recording has been read yet.")
-    events = {name: final_events(name, contents, finding) for name, finding in found.items()}
+    events = final_events(contents, found)
+    faces = {name: set(finding.recording.faces) for name, finding in found.items()}
+    for name, face in events[["path", "face"]].drop_duplicates().itertuples(index=False):
+        faces[name].add(face)
     recordings = [
-        replace(
-            finding.recording,
-            faces=tuple(sorted({*finding.recording.faces, *events[name]["face"].tolist()})),
-            people=contents.people[name],
-        )
+        replace(finding.recording, faces=tuple(sorted(faces[name])), people=contents.people[name])
         for name, finding in found.items()
     ]
     # With no marks, an action that is not built in was never looked for, and a count of 0 would be false.
     sought = {*contents.built_in_used, *contents.marked_actions, *contents.scanned_actions}
-    table = pd.concat(events.values(), ignore_index=True)
-    return ScanResult(table, recordings, [action for action in contents.actions if action in sought])
+    return ScanResult(events, recordings, [action for action in contents.actions if action in sought])
 
 
 def export_events(contents: Contents, result: ScanResult, kind: str) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,6 @@ import pandas as pd
 from mien.annotations import spans
 from mien.annotations.results import EVENT_COLUMNS, Recording
 from mien.app.contents import Contents, moment
-from mien.app.rows import Row
 from mien.detection.hills import overlap
 from mien.detection.tables import EVENT_TYPES, Scan
 from mien.face.track import FaceChoice
@@ -35,6 +34,7 @@ class Finding:
     scan: Scan | None
     problem: str | None
     made_from: object
+    events: pd.DataFrame
     boxes: dict[int, Floats] = field(default_factory=dict)
     warning: str = ""
     is_thinned: bool = False
@@ -46,7 +46,8 @@ class Finding:
     ) -> "Finding":
         """From a scan, or the reason why there is none, and what was noted as it was read."""
         if isinstance(scan, str):
-            return cls(Recording(path, name, math.nan, (1,), status="unreadable"), None, scan, made_from)
+            unread = Recording(path, name, math.nan, (1,), status="unreadable")
+            return cls(unread, None, scan, made_from, _as_events(None))
         faces = () if scan.frames is None else scan.frames.groupby("face")
         boxes = {int(str(face)): own[["time", *BOX]].to_numpy(np.float32) for face, own in faces}
         problem = " ".join(map(str, scan.failures)) or None
@@ -56,11 +57,13 @@ class Finding:
             text for text, level in notes.items() if level == logging.WARNING and text.startswith(f"{path}: ")
         ]
         warning = " ".join(text.removeprefix(f"{path}: ") for text in own)
-        return cls(replace(scan.recordings[0], given=name), scan, problem, made_from, boxes, warning)
+        recording, events = replace(scan.recordings[0], given=name), _as_events(scan.events.assign(path=name))
+        return cls(recording, scan, problem, made_from, events, boxes, warning)
 
     @cached_property
-    def events(self) -> pd.DataFrame:
-        return _as_events(self.scan.events.assign(path=self.recording.given) if self.scan else None)
+    def seen(self) -> dict[int, Floats]:
+        """`boxes`, in the frames where each face is seen."""
+        return {face: own[np.isfinite(own[:, 1])] for face, own in self.boxes.items()}
 
     def thinned(self) -> "Finding":
         """Without what only an open recording needs."""
@@ -75,62 +78,78 @@ class Finding:
             return choice if isinstance(choice, int) else self.recording.faces[0]
 
         def claim(face: int) -> float:
-            left, right = self.boxes[face][np.isfinite(self.boxes[face][:, 1])][:, [1, 3]].T
+            left, right = self.seen[face][:, [1, 3]].T
             middle = (left + right).sum() / max(len(left), 1)
             return float({"left": -middle, "right": middle, None: (right - left).sum()}[choice])
 
         return max(self.boxes, key=claim)
 
 
+#: Some recordings by name, each with its finding if it has one. They share tables, as each table costs time.
+Chosen = Mapping[str, Finding | None]
+
+
 def _as_events(rows: Any) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).astype(EVENT_TYPES)
 
 
-def marks_table(rows: Sequence[Row], finding: Finding | None) -> pd.DataFrame:
-    """A recording's marks as events, each with a face's number, a start and an end."""
-    duration = np.nan_to_num(finding.recording.duration) if finding else 0.0
-    faces = {one: finding.face_of(one) if finding else 1 for one in {row.face for row in rows}}
-    faces |= {one: one for one in faces if isinstance(one, int)}
-    cells = [
-        (row.path, faces[row.face], row.label, row.start or 0, row.end, np.nan, None, row.action)
-        for row in rows
-    ]
-    table = _as_events(cells)
-    return table.assign(end=table["end"].fillna(table["start"].clip(lower=duration)))
+def marks_table(contents: Contents, chosen: Chosen) -> pd.DataFrame:
+    """The recordings' marks as events, each with a face's number, a start and an end."""
+    cells = []
+    for name, finding in chosen.items():
+        rows, duration = contents.rows_of[name], np.nan_to_num(finding.recording.duration) if finding else 0
+        faces = {one: finding.face_of(one) if finding else 1 for one in {row.face for row in rows}}
+        faces |= {one: one for one in faces if isinstance(one, int)}
+        for row in rows:
+            start, end = row.start or 0, duration if row.end is None else row.end
+            cells.append((name, faces[row.face], row.label, start, end, np.nan, None, row.action))
+    return _as_events(cells)
 
 
-def found_events(name: str, contents: Contents, finding: Finding | None) -> pd.DataFrame:
+def found_events(contents: Contents, chosen: Chosen) -> pd.DataFrame:
     """The model's events and ``(missing)`` time, with an opened scan's events in place of its own."""
-    table = finding.events if finding else _as_events(None)
-    if scanned := contents.scanned.get(name):
-        theirs = _as_events(scanned)
-        table = pd.concat([table[~table["label"].isin(contents.scanned_actions)], theirs], ignore_index=True)
+    own = [finding.events for finding in chosen.values() if finding and len(finding.events)]
+    table = pd.concat(own, ignore_index=True) if own else _as_events(None)
+    if scanned := [event for name in chosen for event in contents.scanned.get(name, ())]:
+        is_replaced = table["path"].isin(list(contents.scanned)) & table["label"].isin(
+            contents.scanned_actions
+        )
+        table = pd.concat([table[~is_replaced], _as_events(scanned)], ignore_index=True)
     return table[table["label"].isin([*contents.actions, MISSING])]
 
 
-def undecided(found: pd.DataFrame, name: str, contents: Contents, finding: Finding | None) -> pd.DataFrame:
-    """The events of one recording of which no mark speaks.
+def undecided(found: pd.DataFrame, marks: pd.DataFrame, contents: Contents) -> pd.DataFrame:
+    """The events of which no mark in a `marks_table` speaks.
 
     A mark of an action, or a rejection of it, settles every event of it that it touches. A ``(none)`` that
     names no action settles those of much the same span. ``(coded)`` and ``(rest)`` time settles only the
     actions that are being coded, so coding smiles deletes no blink.
     """
-    if not contents.rows_of[name]:
-        return found
-    is_open, marks = np.ones(len(found), bool), marks_table(contents.rows_of[name], finding)
-    times, marked = (table[["start", "end"]].to_numpy(float) for table in (found, marks))
-    faces, labels, rejected = (marks[name].to_numpy(object) for name in ("face", "label", "action"))
-    lanes: dict[Any, Any] = found.groupby(["face", "label"]).indices
-    for (face, label), places in lanes.items():
-        if label in RESERVED or not (is_own := faces == face).any():
+    is_open, (times, all_marked) = np.ones(len(found), bool), (_times(one) for one in (found, marks))
+    all_labels, all_rejected = (marks[name].to_numpy(object) for name in ("label", "action"))
+    faces: dict[Any, Any] = marks.groupby(["path", "face"]).indices
+    lanes: dict[Any, Any] = found.groupby(["path", "face", "label"]).indices
+    for (name, face, label), places in lanes.items():
+        if label in RESERVED or (rows := faces.get((name, face))) is None:
             continue
-        own, is_none = times[places], is_own & (labels == NONE)
-        is_settled = _touches(own, marked[(is_own & (labels == label)) | (is_none & (rejected == label))])
+        own, marked, labels, rejected = times[places], all_marked[rows], all_labels[rows], all_rejected[rows]
+        is_none = labels == NONE
+        is_settled = _touches(own, marked[(labels == label) | (is_none & (rejected == label))])
         is_settled |= _is_same_span(own, marked[is_none & pd.isna(rejected)])
         if label in contents.marked_actions | contents.scanned_actions:
-            is_settled |= spans.covers(marked[is_own & np.isin(labels, [CODED, REST])], own.mean(axis=1))
+            is_settled |= spans.covers(marked[(labels == CODED) | (labels == REST)], own.mean(axis=1))
         is_open[places] = ~is_settled
     return found[is_open]
+
+
+def by_recording(table: pd.DataFrame, chosen: Chosen, *then: str) -> pd.DataFrame:
+    """Sorted as the recordings are listed, and then by these columns."""
+    places = {name: place for place, name in enumerate(chosen)}
+    return table.assign(place=table["path"].map(places)).sort_values(["place", *then]).drop(columns="place")
+
+
+def _times(table: pd.DataFrame) -> Floats:
+    return table[["start", "end"]].to_numpy(float)
 
 
 def _touches(events: Floats, marked: Floats) -> Bools:
@@ -150,22 +169,20 @@ def _is_same_span(events: Floats, marked: Floats) -> Bools:
     return np.maximum(*(overlap(*events.T, *own.T) for own in beside)) >= 0.5
 
 
-def final_events(name: str, contents: Contents, finding: Finding) -> pd.DataFrame:
+def final_events(contents: Contents, chosen: Chosen) -> pd.DataFrame:
     """Every event with every correction, and whether a person ``confirmed`` it."""
-    found = found_events(name, contents, finding).assign(confirmed=False)
-    if not contents.rows_of[name]:
-        return found
-    marks = marks_table(contents.rows_of[name], finding)
+    marks = marks_table(contents, chosen)
+    left = undecided(found_events(contents, chosen), marks, contents).assign(confirmed=False)
     theirs = _joined(marks[~marks["label"].isin(RESERVED)]).assign(action=None, confirmed=True)
     hidden = marks[marks["label"] == MISSING].assign(confirmed=False)
-    events = pd.concat([theirs, hidden, undecided(found, name, contents, finding)], ignore_index=True)
-    return events.sort_values(["face", "start", "label"])
+    events = pd.concat([theirs, hidden, left], ignore_index=True)
+    return by_recording(events, chosen, "face", "start", "label").reset_index(drop=True)
 
 
 def _joined(marks: pd.DataFrame) -> pd.DataFrame:
     """Marks of one action that overlap are one event, which is also all that ELAN and BORIS can hold."""
-    marks = marks.sort_values(["face", "label", "start"])
-    lanes = [marks["face"], marks["label"]]
+    marks = marks.sort_values(["path", "face", "label", "start"])
+    lanes = [marks["path"], marks["face"], marks["label"]]
     reached = marks["end"].groupby(lanes).cummax().groupby(lanes).shift()
     events = (~(marks["start"] < reached)).cumsum()
     return marks.assign(end=marks["end"].groupby(events).transform("max"))[~events.duplicated()]

@@ -1,4 +1,4 @@
-"""What the page is told, as JSON. `web/types.js` describes the same shapes."""
+"""What the page is told, as JSON. `web/data/types.js` describes the same shapes."""
 
 import json
 from collections import Counter
@@ -10,7 +10,7 @@ import pandas as pd
 from mien.annotations.results import EVENT_COLUMNS, ScanResult
 from mien.annotations.summary import summarise
 from mien.app.contents import Contents
-from mien.app.findings import Finding, found_events, marks_table, undecided
+from mien.app.findings import Chosen, Finding, by_recording, found_events, marks_table, undecided
 from mien.app.learner import Learner
 from mien.app.rows import Json
 from mien.app.study import Study
@@ -87,8 +87,8 @@ def _plain(message: str, contents: Contents) -> str:
 def timeline(name: str, contents: Contents, finding: Finding | None) -> Json:
     """A recording's marks, each with its place on the timeline, and the events that await an answer."""
     rows = contents.rows_of[name]
-    marks = marks_table(rows, finding)
-    found = undecided(found_events(name, contents, finding), name, contents, finding)
+    marks = marks_table(contents, {name: finding})
+    found = undecided(found_events(contents, {name: finding}), marks, contents)
     places = records(marks[["path", "face", "label", "start", "end", "action"]])
     return {
         "revision": contents.revision,
@@ -99,22 +99,14 @@ def timeline(name: str, contents: Contents, finding: Finding | None) -> Json:
 
 def queue(contents: Contents, learner: Learner, action: str | None, is_every: bool, skipped: int) -> Json:
     """The spans most worth an answer or else, in order, every event that no one has answered."""
-    findings = {name: one for name, one in learner.findings.items() if name in contents.rows_of and one.scan}
+    findings = {name: learner.findings.get(name) for name in contents.rows_of}
+    table = found_events(contents, findings) if is_every else _suggested(learner, findings, skipped)
+    table = table[table["label"].isin([action] if action else contents.actions)]
+    table = undecided(table, marks_table(contents, findings), contents)
     if is_every:
-        tables = {name: found_events(name, contents, findings.get(name)) for name in contents.rows_of}
+        table = by_recording(table, findings, "start")
     else:
-        tables = _suggested(learner, findings, SUGGESTIONS + skipped)
-    left = [
-        undecided(own, name, contents, findings.get(name))
-        for name, table in tables.items()
-        if len(own := table[table["label"].isin([action] if action else contents.actions)])
-    ]
-    if not left:
-        return {"count": 0, "spans": []}
-    if is_every:
-        table = pd.concat([own.sort_values("start") for own in left])
-    else:
-        table = pd.concat(left).sort_values("confidence", key=lambda sure: (sure - 0.5).abs())
+        table = table.sort_values("confidence", key=lambda sure: (sure - 0.5).abs())
     spans = records(table[EVENT_COLUMNS].head(MOST_LISTED + skipped))
     return {
         "count": len(table),
@@ -122,14 +114,16 @@ def queue(contents: Contents, learner: Learner, action: str | None, is_every: bo
     }
 
 
-def _suggested(learner: Learner, findings: dict[str, Finding], count: int) -> dict[str, pd.DataFrame]:
+def _suggested(learner: Learner, findings: Chosen, skipped: int) -> pd.DataFrame:
     model = learner.taught.model
-    scans = {name: one.scan for name, one in findings.items() if one.scan and not one.recording.is_unread}
+    scans = {
+        name: one.scan for name, one in findings.items() if one and one.scan and not one.recording.is_unread
+    }
     if not scans or not model.actions:
-        return {}
+        return pd.DataFrame(columns=EVENT_COLUMNS)
     names = {scan.recordings[0].given: name for name, scan in scans.items()}
-    table = model.suggest(list(scans.values()), count)
-    return {str(name): own for name, own in table.assign(path=table["path"].map(names)).groupby("path")}
+    table = model.suggest(list(scans.values()), SUGGESTIONS + skipped)
+    return table.assign(path=table["path"].map(names))
 
 
 def summary(result: ScanResult, by: Any) -> Json:
@@ -144,8 +138,10 @@ def summary(result: ScanResult, by: Any) -> Json:
 
 def box_of(finding: Finding | None, span: Json) -> Any:
     """Where a face usually is during a span or, if it is unseen then, when it is seen next to it."""
-    boxes = finding.boxes.get(span["face"]) if finding else None
-    if boxes is None or not len(boxes := boxes[np.isfinite(boxes[:, 1])]):
+    boxes = finding.seen.get(span["face"]) if finding else None
+    if boxes is None or not len(boxes):
         return None
+    first, last = np.searchsorted(boxes[:, 0], np.array([span["start"], span["end"]], boxes.dtype))
+    boxes = boxes[max(first - 1, 0) : last + 1]
     away = np.maximum(np.maximum(span["start"] - boxes[:, 0], boxes[:, 0] - span["end"]), 0)
     return np.median(boxes[away == away.min(), 1:], axis=0).round().tolist()
