@@ -105,6 +105,8 @@ def test_a_fit_leaves_out_a_bad_example_but_never_a_whole_action(run, studio, un
         "scan nowhere.mien a-smile-0.csv",
         "scan a-smile-0.csv m.mien",
         "scan m.mien",
+        "scan a-smile-0.csv --actions nod smile",
+        "evaluate m.mien",
         "explain a-smile-0.csv -o why.png",
         "demo -o .",
         "reproduce ckplus nowhere",

@@ -44,7 +44,12 @@ def test_each_is_found_with_no_teaching(found):
 
 
 def test_some_are_picked_in_any_case_and_the_rate_follows_the_briefest(video, found):
-    assert [mien.builtin(names).rate for names in ("smile", "smile,nod", None)] == [7.5, 15, 30]
+    assert [mien.builtin(names).rate for names in ("smile", "smile,brow-raise", "nod", None)] == [
+        7.5,
+        15,
+        30,
+        30,
+    ]
     pd.testing.assert_frame_equal(
         mien.builtin().select(" Blink, SMILE").scan(video), only(found, "blink", "smile")
     )
@@ -115,3 +120,13 @@ FLOORS = {
 def test_they_hold_their_floors_on_real_faces(shared_data):
     figures = dict(runpy.run_path(str(shared_data.parent / "event_protocols.py"))["builtin"]())
     assert not {name: figures[name] for name, floor in FLOORS.items() if figures[name] < floor}
+
+
+def test_a_false_smile_beside_a_hand_stops_and_the_real_ones_stay(shared_data):
+    found = (
+        (model := mien.builtin("smile")).scan(path := shared_data / "portrait.mp4").query("label == 'smile'")
+    )
+    assert found["end"].iloc[0] < 3
+    after = model.add(found[:1].assign(label="(none)"))
+    assert "corrected" in after.advice
+    pd.testing.assert_frame_equal(only(after.scan(path), "smile"), only(found[1:], "smile"))

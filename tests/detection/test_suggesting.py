@@ -62,3 +62,11 @@ def test_quality_counts_events_in_unmarked_time_apart(study):
     assert smile["unmarked"] > 0
     assert (nod["marks"], pd.isna(nod["f1"])) == (0, True)
     assert model.remove(model.examples).quality["marks"].tolist() == [0]
+
+
+def test_false_alarms_in_recordings_with_no_mark_are_not_all_held_out_at_once(tmp_path):
+    acted = [("smile", start, start + 1.5) for start in (2, 8, 14)]
+    taught = marks(perform(tmp_path / "a.csv", 18, acted), acted)
+    alike = [("smile", 2, 3.5), ("frown", 2, 3.5)]
+    others = [marks(perform(tmp_path / f"{n}.csv", 6, alike), [("(none)", 2, 3.5)]) for n in range(6)]
+    assert "found 3 of 3, missed 0, 0 false" in mien.fit(pd.concat([taught, *others])).advice

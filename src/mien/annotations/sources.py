@@ -142,7 +142,7 @@ def _read_path(path: Path, reading: ParseContext) -> list[Mark]:
         from mien.annotations.boris.read import read_boris
 
         return read_boris(path, reading)
-    if is_media_file(path) or path.suffix.lower() in (".xls", ".ods", ".numbers"):
+    if is_media_file(path) or path.suffix.lower() in (".xls", ".ods", ".numbers", ".mien"):
         raise MienError(f"{path}: is not a coding. Give a folder, or a .csv, .xlsx, .eaf or .boris file.")
     for read in (read_manifest, read_export):
         if (marks := read(path, reading)) is not None:

@@ -80,11 +80,16 @@ def open_model(name: str | Path | None) -> "Model":
     return mien.builtin() if name is None or str(name) == BUILTIN else mien.load(name)
 
 
-def split_model(arguments: list[str]) -> tuple[str | None, list[str]]:
+def split_model(arguments: list[str], actions: list[str] | None = None) -> tuple[str | None, list[str]]:
     """The model that the arguments begin with, if they do, and the inputs."""
     from mien.model_file.archive import is_model
 
     first, *others = arguments
+    absent = [name for name in arguments if name != BUILTIN and not Path(name).exists()]
+    if actions and (words := [name for name in absent if not Path(name).suffix]):
+        raise MienError(
+            f"{words[0]}: no such file or folder. If it is an action, give --actions a,b with commas."
+        )
     if first != BUILTIN and not Path(first).exists():
         raise MienError(f"{first}: no such model, recording or folder. Check the path.")
     if late := next((name for name in others if is_model(Path(name))), None):

@@ -56,7 +56,7 @@ def scan(
     if not summary and (summary_by or bin_seconds is not None):
         raise mien.MienError("--summary-by and --bin shape the summary. Give --summary FILE.csv as well.")
     by = check_grouping((summary_by or "recording").casefold(), bin_seconds)
-    model, inputs = options.split_model(arguments)
+    model, inputs = options.split_model(arguments, actions)
     marks = InputReader(**reading).inputs(inputs)
     planned = [mark.path for mark in marks]
     outputs = [*event_outputs(output, planned, add_to), frames, summary, report]
@@ -97,7 +97,7 @@ def suggest(
     from mien.annotations.events import write_manifest
     from mien.inputs import InputReader
 
-    model, inputs = options.split_model(arguments)
+    model, inputs = options.split_model(arguments, actions)
     marks = InputReader(**reading).inputs(inputs)
     with writing([output], [model, *inputs, *marks], force) as claim:
         table = options.open_model(model).select(actions).suggest(marks, count, rate, **reading)

@@ -1,6 +1,7 @@
 """fit, predict and explain."""
 
 import logging
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,9 +45,8 @@ def fit(
         counts = model.examples["label"].value_counts().sort_index()
         logger.info("Taught %s.", ", ".join(f"{label} ({count})" for label, count in counts.items()))
         if add_to and (new := sorted(set(model.actions) - set(base.actions))):
-            logger.info(
-                "New actions: %s. A false alarm is labelled (none), with the brackets.", ", ".join(new)
-            )
+            named = ", ".join(_with_likeness(label, base.actions) for label in new)
+            logger.info("New actions: %s. A false alarm is labelled (none), with the brackets.", named)
         logger.info("%s", model.advice)
         if model.rate and method != "default":
             logger.info("%s labels clips. A scan works the same with every method.", method)
@@ -55,6 +55,10 @@ def fit(
             claim.place(output),
         )
     exit_if_any(model.left_out)
+
+
+def _with_likeness(label: str, known: list[str]) -> str:
+    return label + "".join(f" (did you mean {one}?)" for one in get_close_matches(label, known, 1, 0.75))
 
 
 @reads_clips

@@ -17,6 +17,8 @@ from mien.support.arrays import Bools, Floats
 BRIEF_SECONDS, LASTING_SECONDS = 0.6, 4.0
 # What stays for this long is no brief action however suddenly it began, but such as closed eyes.
 HELD_SECONDS = 2.5
+# An action can do without what gives less than this share of its score.
+MINOR_SHARE = 0.3
 # The quickest blinks show in a frame or two, and averaging would flatten them.
 UNSMOOTHED_SECONDS, LONGEST_WINDOW = 0.1, 0.6
 
@@ -67,8 +69,11 @@ class Action:
     @property
     def rate(self) -> float:
         """The frames a second that it needs."""
-        is_movement = self.by_kind(self.weights)[0][1:].any()
-        return 30.0 if self.is_brief else 15.0 if self.seconds < 1 or is_movement else 7.5
+        _, speeds, swings = np.abs(self.by_kind(self.shares)[0]).sum(axis=1)
+        # Each stroke of a swing is as quick as a brief action.
+        if self.is_brief or swings > MINOR_SHARE:
+            return 30.0
+        return 15.0 if self.seconds < 1 or speeds + swings else 7.5
 
     def terms(self, clock: Clock, measures: Floats) -> Floats:
         """Frames × the features in use, each times its weight. ``measures`` is columns, then projections."""

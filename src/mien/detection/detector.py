@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mien.detection.action import Action, Standard
+from mien.detection.action import MINOR_SHARE, Action, Standard
 from mien.detection.doubt import doubted
 from mien.detection.features import Column, columns_of, details_of, measure_columns, measure_details
 from mien.detection.hills import Hills
@@ -18,9 +18,6 @@ from mien.detection.tuning import Tuning
 from mien.face.track import FrontEnd, Track
 from mien.signals.clock import APART_SECONDS, Clock, end_to_end
 from mien.support.arrays import Bools, Floats
-
-# An action can be seen without a part of the face that gives less than this share of its score.
-MINOR_SHARE = 0.3
 
 
 class Frames(NamedTuple):

@@ -47,14 +47,12 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
 
 
 def with_false_alarms(start: Action, evidence: Evidence, score: Floats) -> Action:
-    """A built-in action with no marks, after the ``(none)`` spans that meet its own hills."""
+    """A built-in action with no marks. Only a ``(none)`` that meets a hill can raise its threshold."""
     hills = start.hills(evidence.footage.clock, score)
     near = hills.take(hills.strengths > 0.7 * start.threshold)
-    if not len(answered := _answered(evidence, near)):
-        return start
-    false = passing(near.strengths[answered], THRESHOLDS[:, None]).sum(axis=1)
+    false = passing(near.strengths[_answered(evidence, near)], THRESHOLDS[:, None]).sum(axis=1)
     merit = 1 / (1 + false / (2 * evidence.phantoms)) - _oddness(evidence, start.edge, start.tuning)
-    threshold = max(float(THRESHOLDS[merit.argmax()]), start.threshold)
+    threshold = max(float(THRESHOLDS[merit.argmax()]) * false.any(), start.threshold)
     return replace(start, threshold=threshold, refused=_refused(evidence, near))
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -32,12 +33,14 @@ class HeldOutEvents:
 
     ``mistakes`` is ``path,label,start,end,mistake``: ``missed``; ``false``; ``mistimed``, which meets a mark
     too little and counts as false; or ``unmarked``, in time that no one has coded, which may well be right.
+    ``relapsed`` is the actions that were found where a held-out ``(none)`` is.
     """
 
     scheme: str
     scores: pd.DataFrame
     mistakes: pd.DataFrame
     marks: list[Mark]
+    relapsed: set[str]
 
     def summary(self, where: str = "") -> str:
         lines = [f"Events{where}, held out {self.scheme}:"] if len(self.scores) > 1 else []
@@ -65,13 +68,16 @@ class HeldOutEvents:
                 + f" at {', '.join(times.map('{:.1f}'.format))} s"
                 for path, times in rows.head(MISTAKES_SHOWN).groupby("path")["start"]
             ]
-            yield f"  {kind}: {'; '.join(places)}" + ", and more" * (len(rows) > MISTAKES_SHOWN)
+            title = "mistimed, so both missed and false" if kind == "mistimed" else str(kind)
+            yield f"  {title}: {'; '.join(places)}" + ", and more" * (len(rows) > MISTAKES_SHOWN)
+        if label in self.relapsed:
+            yield "  Some false ones are at a (none) that was held out. The finished model is taught those."
         if len(marks) < ENOUGH_MARKS:
             yield f"  {len(marks)} marks say little. To add the most useful ones, answer `mien suggest`."
         elif 2 * hits < ENOUGH_F1 * (truth + hits + false):
             yield "  It needs more marks, and its false alarms marked (none). `mien suggest` picks them."
-        elif self.scheme != "by person":
-            yield "  This says little about other people. To test that, mark two or more and name them."
+        if self.scheme != "by person":
+            yield "  This says little about other people. Before you scan any, mark and name two or more."
 
 
 def hold_out_events(excerpts: Sequence[Measured], learn: Learn, follow: Follow) -> HeldOutEvents:
@@ -79,17 +85,8 @@ def hold_out_events(excerpts: Sequence[Measured], learn: Learn, follow: Follow) 
     timed = [one for one in excerpts if is_timed(one.marks[0])]
     marks = [mark for one in timed for mark in one.marks if mark.label in actions_in([mark])]
     split = split_marks(marks)
-    # A recording with no mark of an action is in no fold yet. It joins its person's, or the last.
-    unplaced = {
-        performer_of(one.marks[0])
-        for one in timed
-        if not any(fold.held_time(one.marks) for fold in split.folds)
-    }
     truth, found, brief, seconds = [], [], set(), dict[str, float]()
-    for fold in counted(split.folds, "Testing on held-out events"):
-        people = {person for _, _, person in fold.held}
-        unplaced -= (extra := {one for one in unplaced if one[2] in people or fold is split.folds[-1]})
-        fold = Fold(fold.held | dict.fromkeys(extra, ALWAYS))
+    for fold in counted(_with_unmarked(split.folds, timed), "Testing on held-out events"):
         detector = learn([own for one in excerpts if len((own := _taught(one, fold)).times)])
         detector = detector.only(actions_in(mark for one in excerpts for mark in one.marks))
         seconds |= {action.label: action.seconds for action in detector.actions}
@@ -113,9 +110,21 @@ def hold_out_events(excerpts: Sequence[Measured], learn: Learn, follow: Follow) 
     ]
     rows = [(mark.given, mark.label, *np.round(times_of(mark), 3), kind) for mark, kind in kinds]
     mistakes = pd.DataFrame(rows, columns=["path", "label", "start", "end", "mistake"])
-    return HeldOutEvents(
-        split.scheme, matching.scores, mistakes.sort_values(["path", "start"], ignore_index=True), marks
-    )
+    nones = {face: [mark for mark in own if mark.label == NONE] for face, own in by_face.items()}
+    relapsed = {one.label for one in false if _kind(one, nones[one.path, one.face], seconds) == "false"}
+    mistakes = mistakes.sort_values(["path", "start"], ignore_index=True)
+    return HeldOutEvents(split.scheme, matching.scores, mistakes, marks, relapsed)
+
+
+def _with_unmarked(folds: Sequence[Fold], excerpts: Sequence[Measured]) -> list[Fold]:
+    """A recording with no mark of an action is in no fold yet. It joins its person's, or each in turn."""
+    places = {person: number for number, fold in enumerate(folds) for _, _, person in fold.held if person}
+    held, turns = [dict(fold.held) for fold in folds], cycle(range(len(folds)))
+    for one in excerpts:
+        if folds and not any(fold.held_time(one.marks) for fold in folds):
+            performer = performer_of(one.marks[0])
+            held[places.setdefault(performer[2] or str(performer[0]), next(turns))][performer] = ALWAYS
+    return list(map(Fold, held))
 
 
 def follow_stored(detector: Detector, excerpts: Sequence[Measured]) -> Iterator[tuple[Measured, list[Trace]]]:

@@ -15,6 +15,10 @@ from mien.support.files import PathLike
 from mien.support.tables import write_csv
 
 MISTAKES_SHOWN = 20
+UNMARKED_TITLE = (
+    "Scores, with every unmarked event counted as false. If you marked only some occurrences, precision\n"
+    "and F1 mean nothing: mark all of them in some stretch, and label that stretch (coded)."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,10 +110,9 @@ class Evaluation:
         }
         parts = [] if self.is_of_events else ["\n".join(self.notes), *_shown(sections)]
         if self.held_out_events:
-            parts[:0] = [
-                self.held_out_events.summary(),
-                *_shown({"Scores, with every unmarked event counted as false": self.events}),
-            ]
+            has_unmarked = (self.held_out_events.mistakes["mistake"] == "unmarked").any()
+            title = UNMARKED_TITLE if has_unmarked else "Scores"
+            parts[:0] = [self.held_out_events.summary(), *_shown({title: self.events})]
         return "\n\n".join(parts)
 
     @property

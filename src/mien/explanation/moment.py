@@ -174,11 +174,14 @@ def _closeness(action: Action, hill: Hills, at: float, score: float) -> tuple[bo
 def _verdict(action: Action, hill: Hills, score: float, span: tuple[float, float]) -> str:
     label, needed = action.label, f"the threshold of {action.threshold:.2f}"
     if action.is_event(hill).any():
-        return f"{label} from {span[0]:.2f} to {span[1]:.2f} s, at {hill.strengths[0]:.2f} against {needed}"
+        counted = float(hill.strengths[0])
+        weighed = f", or {counted:.2f} given its length and any cover," * (abs(counted - score) > 0.02)
+        return f"{label} from {span[0]:.2f} to {span[1]:.2f} s, at {score:.2f}{weighed} against {needed}"
     if np.isnan(score):
         return f"{label} cannot be seen, as the face is away or the part that it needs is covered"
     if score < action.threshold:
-        return f"no {label}, as the score reaches {max(score, 0):.2f}, under {needed}"
+        sudden = " (only a sudden change counts)" * action.is_brief
+        return f"no {label}, as the score reaches {max(score, 0):.2f}, under {needed}{sudden}"
     if len(hill.starts):
         return f"no {label}, as the score is over {needed} too briefly"
     return f"no {label}, as a (none), a cover or another action explains the high score better"

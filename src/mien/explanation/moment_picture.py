@@ -78,7 +78,7 @@ def _draw_places(axes: Axes, moment: EventExplanation) -> None:
 
 
 def _draw_marks(figure: SubFigure, moment: EventExplanation) -> None:
-    figure.suptitle("The marks most like it", size=11)
+    figure.suptitle("The marks most like it, turned upright" if moment.neighbours else "", size=11)
     for number, neighbour in enumerate(moment.neighbours, start=1):
         draw_look(axes := figure.add_subplot(1, 4, number), neighbour.look)
         axes.set_title(shorten(neighbour.label, 14), size=9, parse_math=False)

@@ -70,7 +70,8 @@ class Model(Learner):
     def advice(self) -> str:
         """How well it does on examples that it has not seen, which to check, and whether it needs more."""
         if not self._taught:
-            return "No action has been taught yet."
+            is_corrected = self.built_in and self._store.marks
+            return "The built-in actions are corrected." if is_corrected else "No action has been taught yet."
         has_clips = self._labels_clips and not (self._event_advice and all(map(is_timed, self._store.marks)))
         return "\n".join(
             filter(None, [self._event_advice, self._classifier.validation.advice if has_clips else ""])

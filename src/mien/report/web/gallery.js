@@ -55,5 +55,6 @@ function tile(entry, preview, choose) {
     { className: "tile", value: event.id, title, "aria-label": title, onclick: () => choose(entry) },
     screen,
     element("div", { className: "bar clock" }, clock(event.start, 1), confidence),
+    element("div", { className: "source quiet", hidden: scan.recordings.length < 2 }, recording.name),
   );
 }
