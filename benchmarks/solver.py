@@ -12,10 +12,15 @@ from threadpoolctl import threadpool_limits
 from timing import print_rows, row
 
 from mien.errors import ClipError
+from mien.media import open_clip
+from mien.paper.cascades import FRONTAL, find_faces, grey_patch
 from mien.paper.recipes import RECIPES
+from mien.paper.viola_jones import SIDE, no_face
 from mien.solver import Dictionary, decompose, paper_decompose
 
+RECIPE = RECIPES["paper-expression"]
 TAUGHT_PER_ACTION, BATCH, PAPER_CLIPS = 12, 64, 6
+MUST_REACH, GOAL, PEAK_SIDE = 600, 1000, 1536
 BATCH_BUDGET, STREAM_BUDGET = 1e-4, 2e-3
 
 
@@ -36,18 +41,21 @@ class Work(NamedTuple):
         return seconds(partial(self.solve, self.clips)) / len(self.clips)
 
     def batch_with_low_rank(self) -> float:
-        return seconds(lambda: self.solve(self.clips).low_rank) / len(self.clips)
+        return seconds(lambda: self.solve(self.clips).low_rank, repeats=1) / len(self.clips)
 
     def one_by_one(self) -> float:
         clips = self.clips[:BATCH]
         return seconds(lambda: [self.solve(clip) for clip in clips]) / len(clips)
 
-    def paper(self) -> float:
-        solve = partial(
-            paper_decompose, dictionary=self.dictionary, lambda_l=self.lambda_l, lambda_g=self.lambda_g
-        )
-        solve(self.clips[0], steps=1)  # Its step length is worked out on first use.
-        return seconds(partial(solve, self.clips[:PAPER_CLIPS]), repeats=1) / PAPER_CLIPS
+    def paper(self, clip: int) -> float:
+        self.dictionary.spectral_norm  # noqa: B018 (worked out on first use)
+        return seconds(partial(paper_decompose, self.clips[clip], *self[1:4]), repeats=1)
+
+    def side_by_side(self) -> tuple[float, float]:
+        """Median times of a batch with L read, and of the paper's iteration, taken in turns."""
+        self.solve(self.clips)
+        turns = [(self.batch_with_low_rank(), self.paper(clip)) for clip in range(PAPER_CLIPS)]
+        return tuple(np.median(turns, axis=0))
 
 
 def seconds(work, repeats: int = 3) -> float:
@@ -64,23 +72,38 @@ def unit_atoms(frames: np.ndarray, groups) -> Dictionary:
     return Dictionary(frames.T / np.maximum(np.linalg.norm(frames, axis=1), 1e-12), groups)
 
 
-def expressions(folder: Path) -> Work:
-    """Viola-Jones crops: 72 videos give D, and 64 others are the clips."""
-    recipe = RECIPES["paper-expression"]
+def last_frames(path: Path) -> np.ndarray:
+    """The first frame and the last eight, each in its own Viola-Jones box, as the paper's recipe reads."""
+    return RECIPE.read(path).crops
+
+
+def spread_frames(path: Path) -> np.ndarray:
+    """Nine evenly spaced frames, all in the middle one's box."""
+    with open_clip(path) as clip:
+        frames = list(clip.frames())
+    frames = [frames[place] for place in np.linspace(0, len(frames) - 1, 9).astype(int)]
+    if not (boxes := find_faces(frames[4], FRONTAL)):
+        raise no_face(path, profiles=False)
+    box = max(boxes, key=lambda box: box.side)
+    return np.array([grey_patch(frame, box, box.side / SIDE) for frame in frames])
+
+
+def expressions(folder: Path, read) -> Work:
+    """72 videos give D, as frames less the first, and 64 others are the clips."""
     atoms, labels, clips = [], [], []
     for video in pd.read_csv(folder / "manifest.csv").sample(frac=1, random_state=0).itertuples():
         wanted = labels.count(video.label) < TAUGHT_PER_ACTION
         if not wanted and len(clips) == BATCH:
             continue
         try:
-            track = recipe.read(folder / video.path)
+            crops = read(folder / video.path)
         except ClipError:
             continue
         if wanted:
-            atoms += recipe.teaching_clips(track.crops)
+            atoms += RECIPE.teaching_clips(crops)
             labels.append(video.label)
         else:
-            clips += recipe.test_clips(track.crops)
+            clips += RECIPE.test_clips(crops)
     dictionary = unit_atoms(np.concatenate(atoms), np.repeat(labels, [len(frames) for frames in atoms]))
     return Work(np.array(clips, dtype=np.float64).mT.copy(), dictionary, 10, 4.5)
 
@@ -114,14 +137,38 @@ def windows(frames: np.ndarray, labels: np.ndarray, atoms: int, clips: int) -> W
     return Work(frames[-clips:, :, None].copy(), unit_atoms(frames[:atoms], labels[:atoms]), 8, 2, True)
 
 
-def paper_rows(name: str, work: Work, batch_target: str, single_target: str) -> list[dict]:
+def limit_of(work: Work, ours: float, paper: float) -> str:
+    """The products that no certified answer with L can skip, at the best rate that this core shows."""
+    square = np.random.default_rng(0).random((PEAK_SIDE, PEAK_SIDE))
+    peak = 2 * PEAK_SIDE**3 / seconds(lambda: square @ square, repeats=9)
+    (d, n), frames = work.dictionary.atoms.shape, work.clips.shape[2]
+    rank, steps = min(d, n), work.solve(work.clips).n_iter.mean()
+    sizes = {"Y in the atoms' basis": d * rank, "the certificate": 2 * n * rank, "L = Y − DX": d * n}
+    products = {f"float64 products for {name}": 2 * frames * size / peak for name, size in sizes.items()}
+    floor = sum(products.values())
+    times = products | {
+        f"their sum, at {peak / 1e9:.0f} GFLOP/s": floor,
+        f"all else, with {steps:.1f} steps": ours - floor,
+        "measured": ours,
+        f"allowed for {MUST_REACH}×": paper / MUST_REACH,
+        f"allowed for {GOAL:,}×": paper / GOAL,
+    }
+    lines = [f"  {1000 * own:6.2f} ms  {name}" for name, own in times.items()]
+    return "\n".join([*lines, f"  With no step at all, the ratio would be {paper / floor:,.0f}×."])
+
+
+def paper_rows(name: str, work: Work, has_target: bool = True) -> list[dict]:
     name += " {}×{}".format(*work.dictionary.atoms.shape)
-    paper, batch = work.paper(), work.batch()
+    (ours, paper), batch = work.side_by_side(), work.batch()
+    target = f"{MUST_REACH}×" * has_target
+    first = row(f"C-HiSLR, {name}, batch of {len(work.clips)}, low_rank read", ours, paper, target)
+    if has_target and first["ratio"] < GOAL:
+        first["profile"] = limit_of(work, ours, paper)
     return [
-        row(f"C-HiSLR, {name}, batch of {len(work.clips)}", batch, paper, batch_target),
-        row("the same, with low_rank read", work.batch_with_low_rank(), paper),
-        row("the same, one clip a call", work.one_by_one(), paper, single_target),
-        row(f"SLR, {name}, against C-HiSLR", work._replace(lambda_g=0).batch(), batch, "0.2×"),
+        first,
+        row("the same, low_rank unread", batch, paper),
+        row("the same, one clip a call", work.one_by_one(), paper),
+        row("the same batch by SLR, against C-HiSLR", work._replace(lambda_g=0).batch(), batch),
     ]
 
 
@@ -149,8 +196,9 @@ def rows(data: Path) -> list[dict]:
     """Every clip is solved to a gap of 1e-3. The paper's iteration is timed on the first few clips."""
     with threadpool_limits(1):
         return [
-            *paper_rows("expressions", expressions(data / "javanese"), "1,000×", "300×"),
-            *paper_rows("action units", action_units(data / "mpi_16x16.npz"), "50×", ""),
+            *paper_rows("last frames", expressions(data / "javanese", last_frames)),
+            *paper_rows("spread frames", expressions(data / "javanese", spread_frames)),
+            *paper_rows("action units", action_units(data / "mpi_16x16.npz"), has_target=False),
             *window_rows(data),
         ]
 

@@ -13,12 +13,13 @@ from mien.solver.certificate import Problem
 from mien.solver.spectrum import Spectrum, gram, inner
 from mien.support.arrays import Floats, Ints
 
-# Extrapolating and estimating the gap each cost most of a step, so they happen only this often.
-CYCLE, ESTIMATE_EVERY = 3, 6
+# Extrapolating and estimating the gap each cost most of a step, so they happen only this often. In a long
+# round, the gap is estimated half as often.
+CYCLE, LONG_ROUND = 3, 24
 # In thresholds: an entry of the state this large has usually brought its group in.
 STARTING_PEAK = 3
 # Steps after which a guessed ρ is chosen afresh. Each is the end of a cycle.
-TUNING_STEPS = (3, 9, 24)
+TUNING_STEPS = (3, 12, 24)
 
 
 class Iterate(NamedTuple):
@@ -55,7 +56,7 @@ class Limits(NamedTuple):
 def balanced_rho(rho: Floats, X: Floats, correlations: Floats, lambda_g: float) -> Floats:
     """Move ρ towards the ratio of the dual's size to the primal's, which makes both converge alike."""
     # Fitted to face data. The group penalty adds curvature, which favours a stiffer ρ.
-    stiffness = min(0.3 + 0.1 * lambda_g, 0.75) * (0.7 if X.shape[1] == 1 else 1)
+    stiffness = 0.7 * min(0.3 + 0.1 * lambda_g, 0.75)
     primal, dual = (np.sqrt(inner(part, part))[:, None, None] for part in (X, correlations))
     balanced = np.where(primal > 0, stiffness * dual / (primal + 1e-10), 2 * rho)
     return np.minimum(np.maximum(balanced, rho / 4), 4 * rho).clip(1e-6, 1e9)
@@ -68,7 +69,9 @@ def run_admm(problem: Problem, point: Iterate, limits: Limits, tune: bool) -> In
     for step in range(1, limits.steps.max() + 1):
         admm.step()
         running, stop = taken[clips] == 0, limits.steps[clips] <= step
-        if step % ESTIMATE_EVERY == 0 and not stop.all():
+        # The dual point is at its best just after extrapolating. A guessed ρ needs two cycles at least.
+        is_due = step % (CYCLE * (1 + (step > LONG_ROUND))) == 1 and step > CYCLE * (1 + tune)
+        if is_due and not stop.all():
             stop |= admm.estimated_gap() <= limits.gap
         if (done := np.flatnonzero(running & stop)).size:
             point.assign(clips[done], admm.iterate(done))

@@ -97,7 +97,9 @@ class Search:
         point.rho[clips] = balanced_rho(point.rho[clips], point.X[clips], self._correlations[clips], lambda_g)
         values = Spectrum(point.residual_gram[clips]).values
         lost_rank = (values[:, :1] < 1e-3 * values[:, -1:]) | (self._inertia[clips] > 0)
-        self._inertia[clips] = 0.05 * values[:, -1:] * lost_rank
+        # Inertia slows a clip that is not stuck, as one that has left its sketch early is not.
+        is_slow = self.steps[clips, None, None] >= FIRST_ROUND
+        self._inertia[clips] = 0.05 * values[:, -1:] * (lost_rank & is_slow)
 
     def _admm_round(self, clips: Ints, number: int, max_iter: int) -> None:
         """Advance each clip in the cheapest form of the problem that can still help it."""
