@@ -1,6 +1,6 @@
-"""How soon, how well and how cheaply a stream finds events. Run alone, it streams faces for some minutes."""
+"""How soon, how well and how cheaply a stream finds events."""
 
-import sys
+import argparse
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pandas as pd
 from event_tasks import protocols
-from timing import run_python
+from timing import print_rows, run_python
 
 import mien
 from mien.media import open_clip
@@ -47,25 +47,28 @@ def london(data: Path) -> list[list[np.ndarray]]:
     return [stills[first : first + 2] for first in range(0, len(stills), 2)]
 
 
-def figure(work: str, ours: float, target: str = "", scan: float = np.nan) -> dict:
-    return {"work": work, "ours": ours, "scan": scan, "target": target}
+def figure(work: str, ours: float, least: float = -np.inf, most: float = np.inf) -> dict:
+    target = f"≥ {least:.3g}" if least > -np.inf else f"≤ {most:.3g}" if most < np.inf else ""
+    met = target and ("yes" if least <= ours <= most else "NO")
+    return {"work": work, "ours": ours, "target": target, "met": met}
 
 
 def conversation_rows(data: Path, name: str, model) -> Iterator[dict]:
     shared, video = protocols(data), data / "conversation" / "conversation.webm"
     started, events, costs = streamed(model, pictures_of(video))
-    for share in (0.5, 0.99):
-        work = f"{name}: push, {share:.0%} of frames within, ms"
-        yield figure(work, np.quantile(costs, share), "under 10" * (share > 0.5))
+    yield figure(f"{name}: push, median, ms", np.median(costs))
+    yield figure(f"{name}: push, 99th percentile, ms", np.quantile(costs, 0.99), most=10)
     scanned = model.scan(str(video))
     for label, overlap in (("blink", shared.BLINK_OVERLAP), ("smile", shared.BY_TIME)):
         truth = shared.marks(video.with_name("manifest.csv"), label)
         ours, scan = (shared.f1(truth, own.assign(path=str(video)), overlap) for own in (events, scanned))
-        yield figure(f"{name}: {label}, F1", ours, "within 0.05", scan)
+        yield figure(f"{name}: {label}, F1 (a scan: {scan:.3f})", ours, least=scan - 0.05)
         marks, own = shared.actions(truth), started[started["label"] == label]
         meets = shared.overlaps(marks, events[events["label"] == label]) > 0
         delays = (own["end"].to_numpy()[meets.argmax(axis=1)] - marks["start"])[meets.any(axis=1)]
-        yield figure(f"{name}: {label}, median delay, s", delays.median(), "0.2" * (label == "blink"))
+        yield figure(
+            f"{name}: {label}, median delay, s", delays.median(), most=0.2 if label == "blink" else np.inf
+        )
 
 
 def smile_rows(data: Path, name: str, model) -> Iterator[dict]:
@@ -75,14 +78,15 @@ def smile_rows(data: Path, name: str, model) -> Iterator[dict]:
         delays.append(started["end"].tolist())
     prompt = [own[0] for own in delays if len(own) == 1 and 0 <= own[0] <= 0.2]
     yield figure(f"{name}: of {len(delays)} sudden smiles, announced once within 0.2 s", len(prompt))
-    yield figure(f"{name}: their median delay, s", np.median(prompt), "0.2")
-    yield figure(f"{name}: announced early, late or twice", sum(map(bool, delays)) - len(prompt))
+    yield figure(f"{name}: their median delay, s", np.median(prompt), most=0.2)
+    yield figure(f"{name}: announced early, late or twice", sum(map(bool, delays)) - len(prompt), most=0)
     clips = sorted((data / "grid").glob("*.mp4"))
     joined = (picture for clip in clips for _, picture in pictures_of(clip))
     started, _, costs = streamed(model, ((frame / 25, picture) for frame, picture in enumerate(joined)))
     apart, minutes = sum(len(streamed(model, pictures_of(clip))[0]) for clip in clips), len(costs) / 25 / 60
-    yield figure(f"{name}: false smiles a minute in speech, one stream", len(started) / minutes, "1")
-    yield figure(f"{name}: the same, a new stream for each sentence", apart / minutes, "1")
+    most = 1 if name == "taught" else np.inf
+    yield figure(f"{name}: false smiles a minute in speech, one stream", len(started) / minutes, most=most)
+    yield figure(f"{name}: the same, a new stream for each sentence", apart / minutes, most=most)
 
 
 def enrolment_rows(data: Path) -> Iterator[dict]:
@@ -117,11 +121,20 @@ def rows(data: Path) -> list[dict]:
     ):
         found += [*conversation_rows(data, name, model), *smile_rows(data, name, model)]
     found += enrolment_rows(data)
-    return found + [
-        figure(f"peak memory after {minutes} minutes, MB", run_python(__file__, data, minutes).megabytes)
-        for minutes in (5, 60)
+    early, late = (run_python(__file__, data, "--minutes", minutes).megabytes for minutes in (5, 60))
+    return [
+        *found,
+        figure("peak memory after 5 minutes, MB", early),
+        figure("peak memory after an hour, MB", late, most=1.05 * early),
     ]
 
 
 if __name__ == "__main__":
-    come_and_go(Path(sys.argv[1]), int(sys.argv[2]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("--minutes", type=int, help="only stream faces for this long")
+    given = parser.parse_args()
+    if given.minutes:
+        come_and_go(given.data, given.minutes)
+    else:
+        print_rows(rows(given.data.resolve()))
