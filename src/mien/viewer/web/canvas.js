@@ -1,3 +1,5 @@
+/** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Pen */
+
 /**
  * Clear a canvas, with a pixel for each of the screen's, and give a pen that draws in CSS pixels.
  * @param {HTMLCanvasElement} canvas
@@ -7,7 +9,14 @@ export function freshPen(canvas) {
     Math.round(side * devicePixelRatio),
   );
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  return cleared(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")));
+}
+
+/**
+ * @template {Pen} Kind
+ * @param {Kind} pen
+ */
+export function cleared(pen) {
   pen.reset();
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = "11px system-ui, sans-serif";

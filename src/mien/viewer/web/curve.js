@@ -2,13 +2,14 @@
 
 import { clamp, indexAt } from "./numbers.js";
 
+/** @import { Pen } from "./canvas.js" */
 /** @import { Curve, View } from "./lanes.js" */
 
 /** @type {WeakMap<object, [number, number]>} */
 const ranges = new WeakMap();
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {Pen} pen
  * @param {Curve} curve
  * @param {View} view
  * @param {number} top

@@ -1,11 +1,13 @@
 // Draw a timeline. Its cost grows with what is in view, and much of it only with the pixels.
 
-import { freshPen } from "./canvas.js";
+import { cleared, freshPen } from "./canvas.js";
 import { drawCurve } from "./curve.js";
 import { clock, colourOf } from "./format.js";
 import { HEADING, MISSING, RULER, STRIP } from "./lanes.js";
 
-/** @import { Draft, Row, Span, View } from "./lanes.js" */
+/** @import { Pen } from "./canvas.js" */
+/** @import { Draft, Lane, Row, Span, View } from "./lanes.js" */
+/** @import { Tiles } from "./tiles.js" */
 
 /**
  * @typedef {object} Scene
@@ -14,7 +16,8 @@ import { HEADING, MISSING, RULER, STRIP } from "./lanes.js";
  * @property {string | null} selectedId
  * @property {string | null} laneId
  * @property {Draft | null} draft
- * @property {{colours: Map<string, string>, hatching?: CanvasPattern | null}} inks Kept until the theme changes.
+ * @property {{colours: Map<string, string>, tiles: Tiles, hatching?: CanvasPattern | null}} inks
+ *   Kept until the theme changes.
  */
 
 /** @typedef {{inset: number, fill: number, colour?: string, isOutlined?: boolean, isStruck?: boolean}} Look */
@@ -38,14 +41,15 @@ const [TICK_PIXELS, OUTLINED_PIXELS] = [80, 7];
  * @param {number} scrolled How far the lanes have moved up under the ruler.
  */
 export function paint(canvas, scene, scrolled) {
-  const painter = new Painter(canvas, scene);
-  const { pen } = painter;
-  painter.grid(canvas.clientHeight);
+  const painter = new Painter(canvas, freshPen(canvas), scene);
+  const [{ pen }, seen] = [painter, canvas.clientHeight];
+  painter.grid(seen);
   pen.translate(0, -scrolled);
-  for (const row of scene.rows) {
-    if (row.top + row.height > scrolled && row.top - HEADING < scrolled + canvas.clientHeight)
-      painter.row(row);
-  }
+  const rows = scene.rows.filter(
+    ({ top, height }) => top + height > scrolled && top - HEADING < scrolled + seen,
+  );
+  scene.inks.tiles.keepOnly(rows.map(({ lane }) => lane.id));
+  for (const row of rows) painter.row(row);
   pen.translate(0, scrolled);
   painter.ruler();
 }
@@ -53,10 +57,12 @@ export function paint(canvas, scene, scrolled) {
 class Painter {
   /**
    * @param {HTMLCanvasElement} canvas
+   * @param {Pen} pen The canvas's, or a tile's.
    * @param {Scene} scene
    */
-  constructor(canvas, scene) {
-    this.pen = freshPen(canvas);
+  constructor(canvas, pen, scene) {
+    this.canvas = canvas;
+    this.pen = pen;
     this.scene = scene;
     this.view = scene.view;
     const least = (TICK_PIXELS * this.view.length) / this.view.width;
@@ -93,29 +99,42 @@ class Painter {
     const shown = (lane.spans ?? []).filter(
       (span) => span.end >= view.start && span.start <= view.end && span.id !== draft?.span?.id,
     );
-    this.#hatch(
-      shown.filter((span) => span.label === MISSING),
-      top,
-      height - 1,
+    const { values, low, high, threshold } = lane.curve ?? {};
+    const settings = [view.start, view.end, colour, lane.label, low, high, threshold].join();
+    const [across, down] = [view.width, height].map((side) => Math.round(side * devicePixelRatio));
+    const tile = scene.inks.tiles.get(
+      lane.id,
+      { settings, curve: values, spans: shown },
+      [across, down],
+      (pen) => new Painter(this.canvas, cleared(pen), scene).#lane(lane, shown, height, colour),
     );
-    if (lane.curve)
-      drawCurve(
-        this.pen,
-        lane.curve,
-        view,
-        top + 3,
-        height - (lane.spans ? STRIP + 2 : 7),
-        this.#ink(colour),
-      );
-    // Wide and pale ones first, so that a person's marks are never hidden.
-    for (const span of shown
-      .filter((one) => one.label !== MISSING)
-      .sort((a, b) => lookOf(a).inset - lookOf(b).inset)) {
-      this.#span(span, lookOf(span), colour, strip, span.label === lane.label ? "" : span.label);
-    }
+    // On whole pixels of the screen, or it would blur.
+    const place = [0, Math.round(top * devicePixelRatio), across, down].map(
+      (side) => side / devicePixelRatio,
+    );
+    this.pen.globalAlpha = 1;
+    this.pen.drawImage(tile, place[0], place[1], place[2], place[3]);
     if (draft) this.#span(draft, { ...KINDS.marked, fill: 0.7 }, colour, strip, "");
     const selected = draft ?? shown.find((span) => span.id === scene.selectedId);
     if (selected) this.#ring(selected, strip);
+  }
+
+  /**
+   * @param {Lane} lane
+   * @param {Span[]} spans
+   * @param {number} height
+   * @param {string} colour
+   */
+  #lane({ curve, spans: all, label }, spans, height, colour) {
+    const { true: missing = [], false: others = [] } = Object.groupBy(
+      spans,
+      (one) => `${one.label === MISSING}`,
+    );
+    this.#hatch(missing, height - 1);
+    if (curve) drawCurve(this.pen, curve, this.view, 3, height - (all ? STRIP + 2 : 7), this.#ink(colour));
+    // Wide and pale ones first, so that a person's marks are never hidden.
+    for (const span of others.sort((a, b) => lookOf(a).inset - lookOf(b).inset))
+      this.#span(span, lookOf(span), colour, height - STRIP, span.label === label ? "" : span.label);
   }
 
   /**
@@ -159,15 +178,14 @@ class Painter {
 
   /**
    * @param {Span[]} spans
-   * @param {number} top
    * @param {number} height
    */
-  #hatch(spans, top, height) {
+  #hatch(spans, height) {
     if (!spans.length) return;
     this.scene.inks.hatching ??= this.#hatching();
     Object.assign(this.pen, { globalAlpha: 0.45, fillStyle: this.scene.inks.hatching });
     for (const [left, width] of spans.map((span) => this.#across(span)))
-      this.pen.fillRect(left, top, width, height);
+      this.pen.fillRect(left, 0, width, height);
   }
 
   #hatching() {
@@ -217,8 +235,8 @@ class Painter {
   #ink(colour) {
     let ink = this.scene.inks.colours.get(colour);
     if (!ink) {
-      this.pen.canvas.style.color = colour;
-      ink = getComputedStyle(this.pen.canvas).color;
+      this.canvas.style.color = colour;
+      ink = getComputedStyle(this.canvas).color;
       this.scene.inks.colours.set(colour, ink);
     }
     return ink;

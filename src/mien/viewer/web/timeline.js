@@ -7,6 +7,7 @@ import { laneNames } from "./names.js";
 import { clamp } from "./numbers.js";
 import { paint } from "./paint.js";
 import { Scrollbar } from "./scrollbar.js";
+import { Tiles } from "./tiles.js";
 
 /** @import { Footage } from "./footage.js" */
 /** @import { Change, Draft, Lane, Placed, Span } from "./lanes.js" */
@@ -36,7 +37,7 @@ export class Timeline extends Emitter {
     selectedId: null,
     laneId: null,
     draft: null,
-    inks: { colours: new Map() },
+    inks: { colours: new Map(), tiles: new Tiles() },
   };
   #canvas = element("canvas", { role: "img", "aria-label": "Timeline" });
   #playhead = element("div", { className: "timeline-playhead" });
@@ -66,7 +67,7 @@ export class Timeline extends Emitter {
     new Gestures(this, this.#scene, this.#canvas, this.#scroller);
     this.#scroller.addEventListener("scroll", () => this.draw());
     const restyle = () => {
-      this.#scene.inks = { colours: new Map() };
+      this.#scene.inks = { colours: new Map(), tiles: new Tiles() };
       this.draw();
     };
     watchLooks(this.#scroller, restyle, this.#life.signal);
@@ -149,8 +150,8 @@ export class Timeline extends Emitter {
     const isNew = id !== this.#scene.selectedId;
     this.#scene.selectedId = id;
     this.#redraw();
-    const { selected, view } = this;
-    if (!isNew || !selected) return;
+    const [selected, { view }] = [isNew && this.selected, this];
+    if (!selected) return;
     const { start, end } = selected.span;
     const length = view.end - view.start;
     const margin = clamp((length - (end - start)) / 2, length / 10, length);

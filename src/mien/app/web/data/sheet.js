@@ -30,7 +30,8 @@ export class Sheet extends Emitter {
     this.name = name;
     this.#store = store;
     const load = whenChanged(async () => {
-      this.#served = await get("timeline", { recording: id });
+      const served = await get("timeline", { recording: id });
+      this.#served = { ...served, found: reusing(this.#served.found, served.found) };
       this.#saved = this.#saved.filter(({ revision }) => revision > this.#served.revision);
       this.#merge();
     });
@@ -73,4 +74,18 @@ export class Sheet extends Emitter {
     [this.marks, this.found] = [marks, found];
     this.emit("change", null);
   }
+}
+
+/**
+ * Events that have not changed stay the same objects, so that what was worked out for them is kept.
+ * @param {Item[]} old
+ * @param {Item[]} events
+ */
+function reusing(old, events) {
+  const byStart = Map.groupBy(old, ({ start }) => start);
+  const names = /** @type {const} */ (["face", "label", "end", "confidence", "action"]);
+  return events.map(
+    (event) =>
+      byStart.get(event.start)?.find((one) => names.every((name) => one[name] === event[name])) ?? event,
+  );
 }

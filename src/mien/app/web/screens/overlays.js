@@ -18,6 +18,7 @@ export class Overlays {
   #scoreOf = "";
   /** @type {{face: number, times: Float32Array, boxes: Float32Array}[]} */
   faces = [];
+  #drawn = "";
   #isClosed = false;
   #desk;
   #loads;
@@ -63,9 +64,14 @@ export class Overlays {
     this.#loads.signals(recording.faces, this.signals);
     const nameOf = (/** @type {number} */ face) =>
       recording.people[face] ?? (recording.faces.length > 1 ? `Face ${face}` : "");
-    player.setFaces(
-      this.faces.map((one) => ({ ...one, name: nameOf(one.face), chosen: one.face === lane.face })),
-    );
+    const faces = this.faces.map((one) => ({
+      ...one,
+      name: nameOf(one.face),
+      chosen: one.face === lane.face,
+    }));
+    const drawn = JSON.stringify(faces.map(({ name, chosen }) => [name, chosen]));
+    if (drawn !== this.#drawn) player.setFaces(faces);
+    this.#drawn = drawn;
   }
 
   /** @param {string} recording */
@@ -74,7 +80,7 @@ export class Overlays {
       const { times, values } = await getSeries("boxes", { recording, face }, 4);
       return { face, times, boxes: values };
     });
-    this.faces = await Promise.all(loads);
+    [this.faces, this.#drawn] = [await Promise.all(loads), ""];
   }
 
   /** @param {string} recording */
