@@ -70,3 +70,12 @@ def test_any_signal_is_found_either_way_after_any_reaction_time(seed):
     spreads[is_acting, random.integers(count)] += random.choice([-3, 3])
     found = find_answers(times, spreads * population("mesh").within[:count], prompts, (0, 10))
     np.testing.assert_allclose(found, np.column_stack([starts, starts + seconds]), atol=0.15)
+
+
+def test_a_change_of_posture_after_a_prompt_does_not_draw_out_its_gesture():
+    times, prompts, count = np.arange(0, 60, 1 / 15), np.arange(12.0, 37, 5), len(columns_of("mesh"))
+    spreads = 0.2 * np.random.default_rng(0).normal(size=(len(times), count))
+    spreads[((times[:, None] > prompts + 0.5) & (times[:, None] < prompts + 1.5)).any(axis=1), 0] += 3
+    spreads[times > prompts[-1] + 0.5, 0] += 2
+    found = find_answers(times, spreads * population("mesh").within[:count], prompts, (0, 10))
+    np.testing.assert_allclose(found, prompts[:, None] + [0.5, 1.5], atol=0.15)

@@ -14,6 +14,8 @@ Span = tuple[float, float]
 DELAYS, TIMELINESS = (0, 1, 3), (1, 1, 0)
 # The times over which a brief gesture is averaged, and a held one or the face at a prompt.
 BRIEF_WINDOW, HELD_WINDOW = 0.08, 0.4
+# What stays for this long is a change of posture or mood, and no gesture.
+LONGEST_SECONDS = 10.0
 # However still the talk is, a feature is taken to rise in it by this share of its spread within a person.
 LEAST_RISE = 0.3
 # A gesture runs while it is above this share of the usual one's height, and must reach the second.
@@ -47,7 +49,8 @@ def _curves(clock: Clock, columns: Floats) -> Floats:
         features(clock, columns, window, used) / population("mesh").within[used.ravel()]
         for window, used in ((BRIEF_WINDOW, is_level), (HELD_WINDOW, is_level), (HELD_WINDOW, of_head))
     )
-    return np.hstack([brief, -brief, held, -held, moving])
+    curves = np.hstack([brief, -brief, held, -held, moving])
+    return curves - np.column_stack([clock.lasting(curve, LONGEST_SECONDS) for curve in curves.T])
 
 
 def _rises(clock: Clock, curves: Floats, prompts: Floats) -> Floats:
