@@ -117,7 +117,6 @@ def test_nothing_is_kept_unless_a_recording_is_finished_and_leaving_releases_the
     assert camera.evaluate("tracks.length") == 0
     turn_on(camera)
     camera.get_by_label("Its name").fill("(none)")
-    camera.keyboard.press("Enter")
     camera.get_by_role("button", name="Record for").click()
     expect(camera.get_by_text("has a meaning of its own")).to_be_visible()
     camera.get_by_label("Its name").fill("wink")

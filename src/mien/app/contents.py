@@ -54,10 +54,10 @@ def list_folder(folder: Path) -> Listing:
 
 
 def _files(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    """Every file and folder of frames, but for the app's own exports."""
+    """Every file and folder of frames, but for the app's own exports. A folder's files come before the rest."""
     if (real := folder.resolve()) in above:
         return
-    for entry in entries(folder):
+    for entry in sorted(entries(folder), key=Path.is_dir):
         with suppress(MienError):  # A subfolder that cannot be listed costs the others nothing.
             if entry.is_file() or is_frame_folder(entry):
                 yield entry

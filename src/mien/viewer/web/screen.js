@@ -50,7 +50,7 @@ export function drawFrame(canvas, frame, faces) {
   const isAnyChosen = faces.some((face) => face.chosen);
   for (const face of faces) {
     const box = boxAt(face, frame.time);
-    if (box)
+    if (box && box[0] < right && box[1] < bottom && box[2] > left && box[3] > top)
       outline(pen, place(box[0], box[1]), place(box[2], box[3]), face.name, !isAnyChosen || !!face.chosen);
   }
 }

@@ -12,7 +12,7 @@ const EXPORTS = [
   { name: "Summary by person", about: "Over all their recordings", given: { kind: "summary", by: "person" } },
   { name: "ELAN", about: "A file for each recording", given: { kind: "elan" } },
   { name: "BORIS", about: "One project", given: { kind: "boris" } },
-  { name: "Model", about: "For mien scan. It holds faces.", given: { kind: "model" } },
+  { name: "Model", about: "For scan and live. It holds faces.", given: { kind: "model" } },
 ];
 const [RETRY_SECONDS, MOST_LINKS] = [0.3, 3];
 

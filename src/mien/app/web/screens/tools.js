@@ -1,13 +1,16 @@
 // The panel that chooses what is marked: the recording, the face and the action.
 
-import { element } from "../../../viewer/web/format.js";
-import { box, button, field, menu, setChoices } from "../controls.js";
+import { element, nameElement } from "../../../viewer/web/format.js";
+import { box, button, field, fill, menu, setChoices } from "../controls.js";
 import { CODED, REST } from "../data/decisions.js";
 import { addAction, editActions, namePeople } from "./dialogs.js";
 import { faceName } from "./lanes.js";
 
 /** @import { Store } from "../data/store.js" */
 /** @import { Desk } from "./desk.js" */
+
+// A menu cuts off the end of a longer name, which may be where it differs from the others.
+const MENU_LETTERS = 30;
 
 /** @param {string | undefined} id */
 export function goToRecording(id) {
@@ -35,6 +38,7 @@ export function toolPanel(store, desk) {
   const mark = button("Start a mark", () => desk.mark(), { key: "M", className: "primary" });
   const people = button("People…", () => namePeople(store, desk.recording));
   const closeUp = button("Close-up", () => desk.closeUp.toggle(), { key: "Z" });
+  const longName = box("quiet");
   const problem = element("p", { className: "error" });
   const more = box(
     "bar wrap",
@@ -73,7 +77,15 @@ export function toolPanel(store, desk) {
       `${desk.lane.face}`,
     );
     whose.hidden = desk.recording.faces.length < 2;
-    recordings.title = desk.recording.name;
+    const { name } = desk.recording;
+    recordings.title = name;
+    longName.hidden = name.length <= MENU_LETTERS;
+    fill(longName, [name, state.recordings.length], () => [
+      nameElement(
+        name,
+        state.recordings.map((one) => one.name),
+      ),
+    ]);
     signals.disabled = !available.length;
     closeUp.ariaPressed = String(desk.closeUp.isOn);
     people.disabled = closeUp.disabled = !desk.recording.faces.length;
@@ -86,6 +98,7 @@ export function toolPanel(store, desk) {
     element: box(
       "panel stack scroll",
       field("Recording", recordings),
+      longName,
       problem,
       box("bar", field("Action", actions), whose),
       mark,
