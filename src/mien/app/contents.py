@@ -54,7 +54,7 @@ def list_folder(folder: Path) -> Listing:
 
 
 def _files(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    """Every file and folder of frames, but for the app's own exports. A folder's files come before the rest."""
+    """Every file and folder of frames, but for the app's own exports. A folder's files come first."""
     if (real := folder.resolve()) in above:
         return
     for entry in sorted(entries(folder), key=Path.is_dir):
