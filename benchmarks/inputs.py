@@ -16,7 +16,7 @@ from mien.face.weights import ensure_weights
 _folder = tempfile.TemporaryDirectory(prefix="mien-benchmarks-")
 FOLDER = Path(_folder.name)
 
-CONVERSATION_SECONDS, TABLE_FPS = 200, 15
+CONVERSATION_SECONDS, TABLE_FPS = 199.92, 15
 POINTS = [f"{axis}_{point}" for axis in "xy" for point in range(68)]
 COLUMNS = ["frame", "timestamp", "success", *POINTS, "pose_Rx", "pose_Ry", "pose_Rz", *UNITS]
 LINE = ",".join(["%d", "%.3f", "1", *["%d"] * len(POINTS), *["%.3f"] * (3 + len(UNITS))])
@@ -35,7 +35,7 @@ def run_uncached(*arguments) -> Cost:
         return run_mien(*arguments, **variables)
 
 
-def conversation(data: Path, seconds: int) -> Path:
+def conversation(data: Path, seconds: float) -> Path:
     """A calm talker, as 360p H.264 with x264's default key frames and B-frames."""
     return looped(_as_h264(data / "conversation" / "conversation.webm"), seconds)
 
@@ -48,8 +48,8 @@ def conversation_marks(data: Path, video: Path, loops: int) -> pd.DataFrame:
 
 
 @cache
-def looped(video: Path, seconds: int) -> Path:
-    name = f"{video.stem}-{seconds}.mp4"
+def looped(video: Path, seconds: float) -> Path:
+    name = f"{video.stem}-{seconds:.0f}.mp4"
     return _ffmpeg(name, "-stream_loop", -1, "-i", video, "-t", seconds, "-c", "copy")
 
 

@@ -132,7 +132,7 @@ class ChunkContents:
 
     @cached_property
     def _faces(self) -> list[Track]:
-        return [track.take(self._is_own & track.present) for track in self._tracks]
+        return [track.take_shared(self._is_own & track.present) for track in self._tracks]
 
     def _signals(self) -> list[np.ndarray]:
         owners, frames = np.nonzero([track.present[self._is_own] for track in self._tracks])
@@ -145,8 +145,8 @@ class ChunkContents:
 
     def _details(self, channel: Channel) -> list[np.ndarray]:
         wanted = [detail for detail in details_of(self.front_end) if detail.channel is channel]
-        parts = map(np.vstack, zip(*(measure_details(face, wanted) for face in self._faces), strict=True))
-        return [_packed(own) if channel.is_fraction else own for own in parts]
+        parts = zip(*(measure_details(face, wanted) for face in self._faces), strict=True)
+        return [np.vstack([_packed(own) if channel.is_fraction else own for own in part]) for part in parts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +174,9 @@ class ChunkScanner:
 
 
 def _packed(fractions: Floats) -> np.ndarray:
-    return np.asarray(np.fmin(fractions * LEVELS + 0.5, LEVELS + 1).astype(np.uint8))
+    levels = fractions * LEVELS
+    levels += 0.5
+    return np.asarray(np.fmin(levels, LEVELS + 1, out=levels).astype(np.uint8))
 
 
 def _unpacked(values: np.ndarray) -> Floats:

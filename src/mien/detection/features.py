@@ -111,9 +111,10 @@ def as_columns(signals: Mapping[Signal, Floats]) -> Floats:
 
 def measure_details(track: Track, wanted: list[Detail]) -> list[Floats]:
     """Frames × width for each."""
-    measured = {channel: channel.measure(track) for channel in {detail.channel for detail in wanted}}
+    channels = {detail.channel for detail in wanted}
+    measured = {channel: np.asarray(channel.measure(track), np.float32) for channel in channels}
     return [
-        track.where_seen(part, measured[channel][:, channel.is_upper == (part == "eyes")].astype(np.float32))
+        track.where_seen(part, np.compress(channel.is_upper == (part == "eyes"), measured[channel], axis=1))
         for channel, part in wanted
     ]
 

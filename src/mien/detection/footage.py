@@ -45,7 +45,7 @@ class Measured(NamedTuple):
 
     @classmethod
     def of(cls, excerpt: Excerpt) -> "Measured":
-        track = excerpt.track.take(excerpt.track.present)
+        track = excerpt.track.take_shared(excerpt.track.present)
         details = measure_details(track, details_of(track.front_end))
         return cls(excerpt.marks, excerpt.person, track.times, measure_columns(track), details)
 

@@ -46,7 +46,7 @@ class Sighting:
 
 def sighting(track: Track) -> Sighting:
     """All that numbering and choosing need to know of a track."""
-    there = track.where_present()
+    there = track.take_shared(track.present)
     return Sighting(there.times, places(there), signatures(there.crops).sum(axis=0), _motion(there.landmarks))
 
 

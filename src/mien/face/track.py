@@ -76,9 +76,9 @@ class Track:
         """The track at some of its frames."""
         return Track(self.front_end, *(array[frames] for array in self.arrays().values()))
 
-    def where_present(self) -> "Track":
-        """The track at the frames in which it is `present`. It may share this one's arrays."""
-        frames = np.flatnonzero(self.present)
+    def take_shared(self, is_wanted: Bools) -> "Track":
+        """As `take`, but an unbroken stretch shares this track's arrays, so it must only be read."""
+        frames = np.flatnonzero(is_wanted)
         if len(frames) and frames[-1] - frames[0] == len(frames) - 1:
             return self.take(slice(frames[0], frames[-1] + 1))
         return self.take(frames)

@@ -15,6 +15,7 @@ from mien.recognition.recipe import RESTING, Description, Judgement, Recogniser,
 from mien.recognition.settings import Settings, recipe_named
 from mien.support.arrays import Bools, Floats, Ints
 from mien.support.messages import counted
+from mien.support.threads import one_thread
 
 UNTAUGHT = -1e6
 
@@ -69,6 +70,7 @@ class TrainingSet:
         people = [self.people[row] for row in rows]
         return self.recipe.recogniser(Taught(clips, groups, people, self.front_end, self.settings))
 
+    @one_thread()
     def hold_out(self, most_folds: int | None = None) -> HeldOut:
         """Cross-validate, on every fold or only the first few."""
         folds, count = split(self.examples), len(self.groups)

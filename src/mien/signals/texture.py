@@ -24,12 +24,13 @@ def gradient_histograms(crops: np.ndarray) -> Floats:
     centres = (np.arange(1, side - 1) + 0.5) * CELLS / side - 0.5
     pooling = np.maximum(0, 1 - np.abs(centres - np.arange(CELLS)[:, None])).astype(np.float32)
     pooling = np.pad(pooling, [(0, 0), (1, 1)])
-    strengths = np.empty((len(crops), DIRECTIONS, CELLS, CELLS), np.float32)
+    histograms = np.empty((len(crops), DIRECTIONS, CELLS, CELLS), np.float32)
     for first in range(0, len(crops), BATCH):
-        strengths[first : first + BATCH] = _pooled(crops[first : first + BATCH], pooling)
-    contrast = np.linalg.norm(strengths, axis=1, keepdims=True)
-    contrast += CONTRAST_FLOOR * contrast.mean(axis=(2, 3), keepdims=True) + 1e-6
-    return np.asarray(np.sqrt(strengths / contrast).reshape(len(crops), DIRECTIONS * CELLS**2))
+        strengths = _pooled(crops[first : first + BATCH], pooling)
+        contrast = np.sqrt(np.einsum("ndyx,ndyx->nyx", strengths, strengths))[:, None]
+        contrast += CONTRAST_FLOOR * contrast.mean(axis=(2, 3), keepdims=True) + 1e-6
+        np.sqrt(strengths / contrast, out=histograms[first : first + BATCH])
+    return histograms.reshape(len(crops), DIRECTIONS * CELLS**2)
 
 
 def _pooled(crops: Pixels, pooling: Floats) -> Floats:
@@ -43,7 +44,8 @@ def _pooled(crops: Pixels, pooling: Floats) -> Floats:
     np.subtract(down, across, out=falling)
 
     def pooled(planes: np.ndarray) -> Floats:
-        return np.asarray(pooling @ planes.astype(np.float32).reshape(len(planes), *crops.shape) @ pooling.T)
+        narrowed = planes.astype(np.float32).reshape(-1, side) @ pooling.T
+        return np.asarray(pooling @ narrowed.reshape(len(planes), len(crops), side, CELLS))
 
     # Slopes along a direction and its opposite are (|s| ± s) / 2, so four planes give all eight.
     (x, y), size = pooled(slopes[::2]), pooled(np.abs(slopes))
