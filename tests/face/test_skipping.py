@@ -2,9 +2,11 @@
 
 import cv2
 import numpy as np
+import pandas as pd
 import pytest
 from scenes import appearances, follow, head, stage
 
+import mien
 from mien import synthetic
 from mien.face import skipping
 from mien.face.read import read_tracks
@@ -32,8 +34,8 @@ def meshed(monkeypatch):
     return times
 
 
-def bumps(half_width, *centres):
-    return sum(np.cos(np.clip((TIMES - centre) / half_width, -1, 1) * np.pi / 2) ** 2 for centre in centres)
+def bumps(half_width, *centres, times=TIMES):
+    return sum(np.cos(np.clip((times - centre) / half_width, -1, 1) * np.pi / 2) ** 2 for centre in centres)
 
 
 def acted(action, amounts, side=240, light=1.0, has_glasses=False, is_backlit=False):
@@ -81,8 +83,24 @@ def test_a_slow_slight_or_brief_action_shows_as_if_every_frame_were_meshed(case,
     (track,) = follow(pictures, FPS)
     found, expected = signal(track, name), signal(streamed(pictures), name)
     assert len(meshed) < 0.6 * len(TIMES)
-    assert np.polyfit(amounts, found, 1)[0] / np.polyfit(amounts, expected, 1)[0] > 0.6
+    assert np.polyfit(amounts, found, 1)[0] / np.polyfit(amounts, expected, 1)[0] > 0.7
     assert abs(np.corrcoef(amounts, found)[0, 1]) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("action", "strength", "half_width"),
+    [("smile", 0.25, 1.0), ("brow-raise", 0.3, 0.4), ("blink", 0.6, 0.1)],
+)
+def test_a_slow_slight_or_brief_action_is_taught_and_found_wherever_it_falls_between_meshes(
+    action, strength, half_width, tmp_path, meshed
+):
+    peaks, times = np.array([2.0, 5.75, 9.35]), np.arange(11 * FPS) / FPS
+    pictures = acted(action, strength * bumps(half_width, *peaks, times=times))
+    path = synthetic.write_frames(tmp_path / "a.mp4", pictures, FPS)
+    mark = {"path": path, "label": "it", "start": 2 - half_width / 2, "end": 2 + half_width / 2}
+    found = mien.fit(pd.DataFrame([mark])).scan(path, rate="all")
+    assert len(set(meshed)) < len(times) / 2
+    assert found[["start", "end"]].mean(axis=1).tolist() == pytest.approx(peaks, abs=half_width / 2)
 
 
 @pytest.mark.parametrize("side", [160, 720])
@@ -100,10 +118,10 @@ def test_a_skipped_frame_has_the_crop_that_meshing_it_would_give(side, tmp_path,
     assert sharpness[0] == pytest.approx(sharpness[1], rel=0.015)
 
 
-@pytest.mark.parametrize("at", [5, 6, 9])
+@pytest.mark.parametrize("at", [2, 4, 5])
 def test_a_change_of_one_frame_is_meshed_with_the_frames_on_either_side(at, meshed):
-    follow(acted("blink", 1.0 * (np.arange(12) == at)), FPS)
-    assert np.round(np.array(meshed) * FPS).tolist() == sorted({0, at - 1, at, at + 1, 11})
+    follow(acted("blink", 1.0 * (np.arange(8) == at)), FPS)
+    assert np.round(np.array(meshed) * FPS).tolist() == sorted({0, at - 1, at, at + 1, 7})
 
 
 def test_a_second_face_leaves_and_returns_on_the_very_frame(meshed):
@@ -115,16 +133,17 @@ def test_a_second_face_leaves_and_returns_on_the_very_frame(meshed):
 
 
 @pytest.mark.parametrize("first", [0, 7])
-def test_the_first_frame_of_each_half_second_is_meshed_wherever_reading_starts(first, meshed):
-    appearances((index / FPS, head()) for index in range(first, 55))
-    assert meshed == [first / FPS, 0.52, 1.0, 1.52, 2.0, 54 / FPS]
+def test_a_still_face_is_meshed_each_half_second_and_each_sixth_frame_from_any_start(first, meshed):
+    appearances((index / FPS, head()) for index in range(first, 40))
+    frames = np.round(np.array(meshed) * FPS).tolist()
+    assert frames[frames.index(13) :] == [13, 19, 25, 31, 37, 38, 39]
 
 
-def test_few_frames_wait_in_memory_however_high_the_frame_rate(monkeypatch, meshed):
-    monkeypatch.setattr(skipping, "MAX_PIXELS_WAITING", 10 * head()[..., 0].size)
+def test_few_frames_wait_in_memory_however_large_they_are(monkeypatch, meshed):
+    monkeypatch.setattr(skipping, "MAX_PIXELS_WAITING", 3 * head()[..., 0].size)
     frames = (ArrayFrame(head(), index / 1000) for index in range(50))
     assert len(list(skipping.follow(FaceTracker(), frames))) == 50
-    assert np.diff(meshed).max() < 0.012
+    assert np.diff(meshed).max() < 0.004
 
 
 def test_skipping_can_be_refused_whatever_is_cached(tmp_path, meshed):

@@ -27,6 +27,8 @@ THUMBNAIL_SIDE = 24
 TOLERANCE = 0.2
 # A face may move by about a pixel of its thumbnail before that is placed anew. In sides of its region.
 DRIFT = 0.03
+# A mesh's error lasts until the next one, so a slight action must have several to average over.
+LONGEST_RUN = 6
 MAX_PIXELS_WAITING = 64_000_000
 
 _EYES_AND_NOSE = np.arange(THUMBNAIL_SIDE**2).reshape(THUMBNAIL_SIDE, -1)[4:15, 4:20].ravel()
@@ -71,9 +73,8 @@ def _runs(tracker: FaceTracker, frames: Iterator[Frame]) -> Iterator[tuple[list[
 def _is_due(meshed: Frame, run: Sequence[Frame]) -> bool:
     """The clock is the recording's own, so wherever reading starts, the same frames are soon meshed."""
     last = run[-1]
-    return (
-        ticks(meshed.time, last.time, LOOK_PERIOD) or len(run) * last.width * last.height > MAX_PIXELS_WAITING
-    )
+    longest = min(LONGEST_RUN, MAX_PIXELS_WAITING / (last.width * last.height))
+    return ticks(meshed.time, last.time, LOOK_PERIOD) or len(run) >= longest
 
 
 class _Thumbnails:
