@@ -50,7 +50,8 @@ def _curves(clock: Clock, columns: Floats) -> Floats:
         for window, used in ((BRIEF_WINDOW, is_level), (HELD_WINDOW, is_level), (HELD_WINDOW, of_head))
     )
     curves = np.hstack([brief, -brief, held, -held, moving])
-    return curves - np.column_stack([clock.lasting(curve, LONGEST_SECONDS) for curve in curves.T])
+    curves -= np.column_stack([clock.lasting(curve, LONGEST_SECONDS) for curve in curves.T])
+    return curves
 
 
 def _rises(clock: Clock, curves: Floats, prompts: Floats) -> Floats:
