@@ -11,7 +11,6 @@ from pathlib import Path
 import pandas as pd
 from inputs import FOLDER, conversation, conversation_marks
 from PIL import Image
-from starlette.testclient import TestClient
 from timing import cpu_seconds, row
 
 import mien
@@ -47,6 +46,8 @@ class Page:
     """Asks what the page would, of an application in this process."""
 
     def __init__(self, api: Api) -> None:
+        from starlette.testclient import TestClient  # It needs httpx, which the other groups do not.
+
         keys = Keys()
         headers = {"Authorization": f"token {keys.token}"}
         self._http = TestClient(application(api, keys, 1), "http://127.0.0.1:1", headers=headers)

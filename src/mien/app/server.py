@@ -90,6 +90,8 @@ def _endpoint(method: Callable[..., Any]) -> Callable[[Request], Awaitable[Respo
 def serve(study: Study, port: int | None, on_ready: Callable[[str, str], None]) -> None:
     """Until Ctrl-C. ``on_ready`` is given the page's address, and another that works only once."""
     with _listen(port) as listener, closing(Api(study)) as api:
+        # asyncio does this only for its own sockets. Without it, each small answer waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         keys, port = Keys(), listener.getsockname()[1]
         config = uvicorn.Config(
             application(api, keys, port),
