@@ -111,7 +111,7 @@ class Action:
             passing = rise - clock.lasting(rise, self.seconds + self.tuning.leeway)
             held = clock.lasting(rise, HELD_SECONDS)
             # One that ends on another level, as a blink does when the gaze drops, still begins suddenly.
-            sudden = clock.sudden(rise - held, self.tuning.onset * self.seconds)
+            sudden = clock.sudden(rise - held, self.tuning.onset)
             return np.asarray((passing + self.tuning.sudden * (sudden - passing)) / standard.height)
         lasting = clock.lasting(rise, LASTING_SECONDS).clip(0)
         return np.asarray((rise - self.tuning.lasting * lasting) / standard.height)

@@ -37,7 +37,7 @@ class Tuning:
     edge: float = 0.45  # An event runs between the times at which it passes this share of its height.
     habit: float = 3.0  # How firmly those two are held against the marks' own best.
     leeway: float = 0.1  # A brief action comes and goes within its usual length and this many seconds.
-    onset: float = 0.55  # It reaches its height within this share of its length.
+    onset: float = 0.135  # It reaches its height within this many seconds, however its end is marked.
     sudden: float = 0.6  # The share of its score that is for doing so, and not for coming and going.
     length: float = 0.3  # The power of its length, against the usual one, that a held hill's strength has.
     regular: float = 0.2  # Lengths that vary by this share leave half the say over edges to the usual one.
