@@ -175,7 +175,9 @@ def _verdict(action: Action, hill: Hills, score: float, span: tuple[float, float
     label, needed = action.label, f"the threshold of {action.threshold:.2f}"
     if action.is_event(hill).any():
         counted = float(hill.strengths[0])
-        weighed = f", which counts as {counted:.2f} for an event of its length," * (abs(counted - score) > 0.02)
+        weighed = f", which counts as {counted:.2f} once length and covers are allowed for," * (
+            abs(counted - score) > 0.02
+        )
         return f"{label} from {span[0]:.2f} to {span[1]:.2f} s, at {score:.2f}{weighed} against {needed}"
     if np.isnan(score):
         return f"{label} cannot be seen, as the face is away or the part that it needs is covered"
