@@ -17,6 +17,7 @@ from PIL import Image
 import mien
 from mien import synthetic
 from mien.app import enrolling, server
+from mien.app.contents import is_enrolment
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 expect.set_options(timeout=60_000)
@@ -171,6 +172,13 @@ def test_a_failed_enrolment_keeps_its_recording_and_marks_nothing(client, film, 
     body = {"name": name, "gesture": "wink", "prompts": [9, 9.5, 12.8], "talk": [0, 8.9]}
     assert client.http.post("/api/enrolment", json=body).status_code == 400
     assert saved() == [] and (folder / name).is_file()
+    client.settled()
+    assert "only teach" in client.http.post("/api/export", json={"kind": "events"}).text
+    perform(folder / "camera" / "mine.csv", 3)
+    client.study.refresh(relist=True)
+    assert [path.name for path in client.export("elan")] == ["events-mine.eaf"]
+    assert {row["path"] for row in client.get("summary", by="recording")["rows"]} == {"camera/mine.csv"}
+    assert not is_enrolment("camera/ann-20240131.mp4")
 
 
 def test_a_full_disk_a_broken_recording_or_a_huge_one_leaves_no_file(client, film, folder, monkeypatch):

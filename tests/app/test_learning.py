@@ -117,7 +117,7 @@ def corrected(client):
         ("(coded)", 26, 30),
     ]:
         client.mark(*row)
-    client.mark("(none)", 12.8, 13.4, action="sneer")
+    client.mark("(none)", 12.2, 13.4, action="sneer")
     client.edit("name_person", path="a.csv", face=1, name="Ann")
     return client
 

@@ -93,11 +93,11 @@ def test_a_new_user_marks_reviews_and_exports_from_video(page, serve, folder, sa
     expect(page.get_by_role("row", name=re.compile("^smile 4 4 "))).to_be_visible()
     page.get_by_label("Export ELAN").click()
     page.get_by_label("Export Summary", exact=True).click()
-    expect(page.get_by_role("link", name="exports/events.eaf")).to_be_visible()
+    expect(page.get_by_role("link", name="exports/events-talk.eaf")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="exports/summary.csv").click()
     assert pd.read_csv(download.value.path()).set_index("label").loc["smile", "count"] == 4
-    starts = [one.start for one in read_marks(folder / "exports" / "events.eaf") if one.label == "smile"]
+    starts = [one.start for one in read_marks(folder / "exports" / "events-talk.eaf") if one.label == "smile"]
     assert starts == pytest.approx([1, 4, 7, 10], abs=0.3)
     assert saved("label", "action") == [("smile", "")] * 4 + [("(none)", "smile")]
 
@@ -128,7 +128,7 @@ def test_the_keyboard_alone_makes_changes_and_deletes_marks(page, serve, folder,
     select_next(page, "Found by mien", "0:0[67]")
     press(page, "a")
     select_next(page, "Found by mien", "0:1[12]")
-    press(page, "Shift+Digit2")
+    press(page, "Shift+Digit1")
     settle(page)
     assert [label for label, *_ in saved()] == ["<b>sneer</b>", "<b>sneer</b>", "(none)", "blink"]
     press(page, "Delete")
@@ -140,6 +140,34 @@ def test_the_keyboard_alone_makes_changes_and_deletes_marks(page, serve, folder,
     press(page, "Control+Shift+Z")
     settle(page)
     assert len(saved()) == 2
+
+
+def test_a_trim_holds_and_a_short_mark_leaves_the_rest_to_be_reviewed(page, serve, folder, saved):
+    (scan := folder / "scan.csv").write_text(
+        "path,label,start,end,confidence\na.csv,sneer,1,9,0.8\na.csv,sneer,12,28,0.8\n"
+    )
+    start(page, serve(scan))
+    page.goto(page.url.split("#")[0] + "#mark")
+    page.get_by_label("Action", exact=True).select_option("sneer")
+    select_next(page, "Found by mien", "0:01")
+    page.get_by_label("End", exact=True).fill("3")
+    press(page, "Enter")
+    expect(page.get_by_role("heading", name="Marked by you")).to_be_visible()
+    drag(page, "sneer", 18, 20)
+    page.wait_for_timeout(200)
+    settle(page)
+    press(page, "Escape", "y")
+    expect(page.get_by_role("dialog").get_by_role("img", name=re.compile("sneer"))).to_be_visible()
+    press(page, "Escape")
+    go(page, "Review")
+    for left in (2, 1):
+        expect(page.get_by_text(f"{left} left")).to_be_visible()
+        press(page, "a")
+    expect(page.get_by_text("2 answered")).to_be_visible()
+    settle(page)
+    assert [round(end) for (end,) in saved("end")] == [3, 18, 20, 28]
+    go(page, "Results")
+    expect(page.get_by_role("row", name=re.compile(r"^sneer 2 2 \S+ 18.0 "))).to_be_visible()
 
 
 def test_no_key_decides_an_event_that_is_not_on_screen(page, serve, marked, saved):
@@ -165,7 +193,7 @@ def test_review_adjusts_relabels_and_asks_again_after_undo(page, serve, marked, 
     press(page, "r", "u")
     expect(page.get_by_text("Undone: Reject sneer")).to_be_visible()
     expect(times).to_have_text(asked)
-    press(page, "Shift+Q", "a", "n", "2")
+    press(page, "Shift+Q", "a", "n", "1")
     expect(page.get_by_text("2 answered, 1 skipped")).to_be_visible()
     settle(page)
     rows = saved("label", "action", "start")

@@ -217,7 +217,7 @@ def test_a_folder_saved_in_the_first_format_opens_whole(tmp_path):
         ("(none)", "lip-curl", "Ann", 4),
         ("(coded)", None, "Ann", 10),
     ]
-    assert contents.actions == ["lip-curl", "pout", "frown", "blink"]
+    assert contents.actions == ["blink", "lip-curl", "pout", "frown"]
     assert contents.people["a.csv"] == {1: "Ann", 2: "Bo"} and contents.reading == {"mirror": True, "fps": 25}
     assert [event["start"] for event in contents.scanned["a.csv"]] == [20]
     step(study, is_undo=False)

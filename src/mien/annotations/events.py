@@ -72,7 +72,7 @@ def write_events(
 def write_manifest(table: pd.DataFrame, path: PathLike | None, recordings: Sequence[Recording] = ()) -> None:
     """Write a table so that its paths are right from its own folder. They name recordings, or else files."""
     folder = Path.cwd() if path is None or is_stream(Path(path)) else absolute(Path(path)).parent
-    places = {given: absolute(given) for given in table["path"].unique()}
+    places = {given: absolute(given) for given in table["path"].dropna().unique()}
     places |= {recording.given: recording.path for recording in recordings}
     cells = {given: _path_cell(given, place, folder) for given, place in places.items()}
     write_csv(table.assign(path=table["path"].map(cells)), path)

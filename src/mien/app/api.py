@@ -142,7 +142,9 @@ class Api:
         return {"labels": labels, "recordings": names, "absent": coding.absent, "isOwn": coding.is_own}
 
     def get_summary(self, by: str) -> Json:
-        return views.summary(exporting.results(self._study.contents, self._learner.findings), by)
+        return views.summary(
+            exporting.results(self._study.contents, self._learner.findings, is_for_counting=True), by
+        )
 
     def post_export(self, kind: str, by: Any = "recording", bin: str = "") -> list[Json]:
         """Refused until the latest marks have been learned from, and every recording scanned with that."""
@@ -157,12 +159,12 @@ class Api:
             paths = exporting.export_model(contents, learner.taught.model)
         elif kind == "summary":
             name = f"summary{'-by-person' * (by == 'person')}{'-in-bins' * bool(bin)}.csv"
-            table = mien.summarise(
-                exporting.results(contents, learner.findings), by, float(bin) if bin else None
-            )
-            paths = exporting.export_summary(contents, table, name)
+            result = exporting.results(contents, learner.findings, is_for_counting=True)
+            table = mien.summarise(result, by, float(bin) if bin else None)
+            paths = exporting.export_summary(contents, table, result.recordings, name)
         else:
-            paths = exporting.export_events(contents, exporting.results(contents, learner.findings), kind)
+            result = exporting.results(contents, learner.findings, is_for_counting=False)
+            paths = exporting.export_events(contents, result, kind)
         self._exported |= {id_of(str(path)): path for path in paths}
         return [
             {"id": id_of(str(path)), "name": path.relative_to(contents.folder).as_posix()} for path in paths

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import os
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,7 +23,9 @@ from mien.labels import RESERVED, REST
 from mien.media.files import is_frame_folder, is_table
 from mien.support.recordings import VIDEO_SUFFIXES, is_recording
 
-MARKS, EXPORTS = "marks.csv", "exports"
+MARKS, EXPORTS, CAMERA = "marks.csv", "exports", "camera"
+# Ends the name of a video from the camera screen. It has a letter, so a user's date is never taken for it.
+CAMERA_TAG = r"(?!\d{8})[0-9a-f]{8}"
 _moments = itertools.count(time.time_ns() // 1000)
 
 
@@ -63,6 +66,11 @@ def _files(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
                 yield entry
             elif entry.is_dir() and (above or entry.name != EXPORTS):
                 yield from _files(entry, (*above, real))
+
+
+def is_enrolment(name: str) -> bool:
+    """Whether the camera screen made a recording. Those teach, but are no part of the study's results."""
+    return re.fullmatch(rf"{CAMERA}/[\w-]+-{CAMERA_TAG}\.mp4", name) is not None
 
 
 def id_of(name: str) -> str:
@@ -129,11 +137,9 @@ class Contents:
 
     @cached_property
     def actions(self) -> list[str]:
-        """The user's own, then the built-in ones."""
+        """The built-in ones, then the user's own as they were added, so that a new one moves no key."""
         own = [*(self.settings.get("actions") or ()), *sorted(self.marked_actions | self.scanned_actions)]
-        return list(
-            dict.fromkeys([*(one for one in own if one not in self.built_in_used), *self.built_in_used])
-        )
+        return list(dict.fromkeys([*self.built_in_used, *own]))
 
     @cached_property
     def people(self) -> dict[str, dict[int, str]]:

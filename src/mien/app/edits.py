@@ -24,8 +24,8 @@ def change_marks(contents: Contents, name: str, changes: list[list[Json | None]]
         _require_recording(contents, row.path)
     require_one_kind(contents, new)
     # An action keeps its lane when its last mark goes.
-    emptied = [old.label for old, _ in pairs if old and not is_reserved(old.label)]
-    return Edit(str(name), pairs, setting(contents, _own_actions(contents, emptied)))
+    labels = [row.label for pair in pairs for row in pair if row and not is_reserved(row.label)]
+    return Edit(str(name), pairs, setting(contents, own_actions(contents, labels)))
 
 
 def completed(contents: Contents, row: Row) -> Row:
@@ -51,9 +51,12 @@ def _require_recording(contents: Contents, name: str) -> None:
         raise MienError(f"{name}: is not one of this folder's recordings.")
 
 
-def _own_actions(contents: Contents, more: Iterable[str], less: str | None = None) -> Json:
-    old = contents.settings.get("actions") or []
-    new = [one for one in dict.fromkeys([*old, *more]) if one != less and one not in contents.built_in]
+def own_actions(contents: Contents, more: Iterable[str], less: str | None = None) -> Json:
+    """The setting that keeps the actions in their order. New ones go last, or where ``less`` was."""
+    old, known = contents.settings.get("actions") or [], contents.actions
+    place = known.index(less) if less in known and less not in contents.built_in else len(known)
+    names = [*known[:place], *(one for one in more if one not in known), *known[place:]]
+    new = [one for one in dict.fromkeys(names) if one != less and one not in contents.built_in]
     return {} if new == old else {"actions": new}
 
 
@@ -66,7 +69,7 @@ def action_name(contents: Contents, typed: str) -> str:
 def add_action(contents: Contents, name: str) -> Edit:
     name = action_name(contents, name)
     off = [one for one in contents.settings.get("off") or () if one != name]
-    return Edit(f"Add {name}", settings=setting(contents, _own_actions(contents, [name]) | {"off": off}))
+    return Edit(f"Add {name}", settings=setting(contents, own_actions(contents, [name]) | {"off": off}))
 
 
 def rename_action(contents: Contents, name: str, to: str) -> Edit:
@@ -95,7 +98,7 @@ def _without(contents: Contents, title: str, name: str, to: str | None) -> Edit:
         for row in contents.rows
         if row.action == name and is_reserved(row.label)
     ]
-    values = _own_actions(contents, filter(None, [to]), less=name)
+    values = own_actions(contents, filter(None, [to]), less=name)
     if name in contents.built_in_used:
         values["off"] = [*(contents.settings.get("off") or ()), name]
     if name in contents.scanned_actions:
@@ -126,7 +129,7 @@ def set_reading(contents: Contents, mirror: bool, fps: float | None) -> Edit:
 
 
 def close_scan(contents: Contents) -> Edit:
-    values = _own_actions(contents, sorted(contents.scanned_actions)) | {"scan": None}
+    values = own_actions(contents, sorted(contents.scanned_actions)) | {"scan": None}
     return Edit("Close the scan", settings=setting(contents, values))
 
 

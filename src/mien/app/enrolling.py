@@ -11,7 +11,7 @@ from pathlib import Path
 import av
 
 import mien
-from mien.app.contents import Contents
+from mien.app.contents import CAMERA, CAMERA_TAG, Contents
 from mien.app.edits import action_name, change_marks
 from mien.app.history import Edit
 from mien.app.rows import Json, Row
@@ -21,7 +21,6 @@ from mien.media import open_clip
 from mien.media.files import is_table
 from mien.support.files import atomic_write
 
-FOLDER = "camera"
 MAX_SECONDS = 600
 TICK = Fraction(1, 1000)
 ENCODING = {"preset": "veryfast", "crf": "18", "g": "30", "bf": "0"}
@@ -40,7 +39,8 @@ def gesture_name(contents: Contents, typed: str) -> str:
 def keep(contents: Contents, gesture: str, webm: bytes) -> str:
     """Put a recording in the folder. Its name follows from its bytes, so sending it twice makes one file."""
     words = "-".join(re.findall(r"\w+", gesture))[:40] or "gesture"
-    path = contents.folder / FOLDER / f"{words}-{hashlib.sha256(webm).hexdigest()[:8]}.mp4"
+    tag = re.findall(CAMERA_TAG, hashlib.sha256(webm).hexdigest())[0]
+    path = contents.folder / CAMERA / f"{words}-{tag}.mp4"
     try:
         path.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory() as folder:

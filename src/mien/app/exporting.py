@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
 import mien
-from mien.annotations.events import event_outputs
-from mien.annotations.results import ScanResult
-from mien.app.contents import EXPORTS, Contents
+from mien.annotations.events import event_outputs, write_manifest
+from mien.annotations.links import distinct_names
+from mien.annotations.results import Recording, ScanResult
+from mien.app.contents import EXPORTS, Contents, is_enrolment
 from mien.app.findings import Finding, final_events
 from mien.errors import MienError
 from mien.model import Model
@@ -21,11 +21,13 @@ from mien.support.tables import write_csv
 EVENT_FILES = {"events": "events.csv", "elan": "events.eaf", "boris": "events.boris"}
 
 
-def results(contents: Contents, findings: Mapping[str, Finding]) -> ScanResult:
-    """Of the recordings that have been scanned, with every correction."""
-    if not (found := {name: findings[name] for name in contents.rows_of if name in findings}):
+def results(contents: Contents, findings: Mapping[str, Finding], is_for_counting: bool) -> ScanResult:
+    """Of the study's recordings that have been scanned, with every correction."""
+    if not (names := [name for name in contents.rows_of if not is_enrolment(name)]) and contents.rows_of:
+        raise MienError("The camera's videos only teach. Add a recording to the folder, or export the model.")
+    if not (found := {name: findings[name] for name in names if name in findings}):
         raise MienError("No recording has been read yet.")
-    events = final_events(contents, found)
+    events = final_events(contents, found, is_for_counting)
     faces = {name: set(finding.recording.faces) for name, finding in found.items()}
     for name, face in events[["path", "face"]].drop_duplicates().itertuples(index=False):
         faces[name].add(face)
@@ -39,12 +41,25 @@ def results(contents: Contents, findings: Mapping[str, Finding]) -> ScanResult:
 
 
 def export_events(contents: Contents, result: ScanResult, kind: str) -> list[Path]:
-    path = _free_name(contents, EVENT_FILES[kind], partial(event_outputs, recordings=result.recordings))
-    return mien.write_events(result, path)
+    def named(path: Path) -> Path:
+        """A lone recording's ELAN file is named as it will be when there are more."""
+        first, *others = result.recordings
+        is_lone = kind == "elan" and not others
+        return path.with_stem(f"{path.stem}-{distinct_names([first.path])[0]}") if is_lone else path
+
+    path = _free_name(contents, EVENT_FILES[kind], lambda one: event_outputs(named(one), result.recordings))
+    return mien.write_events(result, named(path))
 
 
-def export_summary(contents: Contents, summary: pd.DataFrame, name: str) -> list[Path]:
-    write_csv(summary, path := _free_name(contents, name))
+def export_summary(
+    contents: Contents, summary: pd.DataFrame, recordings: list[Recording], name: str
+) -> list[Path]:
+    """Its paths are those of the events' table, so that the two join."""
+    path = _free_name(contents, name)
+    if "path" in summary:
+        write_manifest(summary, path, recordings)
+    else:
+        write_csv(summary, path)
     return [path]
 
 

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mien.annotations import spans
 from mien.annotations.results import EVENT_COLUMNS, Recording
 from mien.app.contents import Contents, moment
+from mien.app.remainders import CONTINUES, counted, joined, origin, remainders
 from mien.detection.hills import overlap
 from mien.detection.tables import EVENT_TYPES, Scan
 from mien.face.track import FaceChoice
@@ -22,6 +22,7 @@ from mien.support.arrays import Bools, Floats
 
 BOX = ["left", "top", "right", "bottom"]
 COLUMNS = [*EVENT_COLUMNS, "status", "action"]
+REPLACED = ["replaced_start", "replaced_end"]
 # Of a recording that is not open, one box in this many is kept.
 THINNING = 15
 
@@ -94,8 +95,8 @@ def _as_events(rows: Any) -> pd.DataFrame:
 
 
 def marks_table(contents: Contents, chosen: Chosen) -> pd.DataFrame:
-    """The recordings' marks as events, each with a face's number, a start and an end."""
-    cells = []
+    """The recordings' marks as events, each with a face's number, a start, an end and its `origin`."""
+    cells, origins = [], []
     for name, finding in chosen.items():
         rows, duration = contents.rows_of[name], np.nan_to_num(finding.recording.duration) if finding else 0
         faces = {one: finding.face_of(one) if finding else 1 for one in {row.face for row in rows}}
@@ -103,7 +104,9 @@ def marks_table(contents: Contents, chosen: Chosen) -> pd.DataFrame:
         for row in rows:
             start, end = row.start or 0, duration if row.end is None else row.end
             cells.append((name, faces[row.face], row.label, start, end, np.nan, None, row.action))
-    return _as_events(cells)
+            origins.append(origin(row))
+    starts, ends, continues = np.array(origins, float).reshape(-1, 3).T
+    return _as_events(cells).assign(replaced_start=starts, replaced_end=ends, continues=continues > 0)
 
 
 def found_events(contents: Contents, chosen: Chosen) -> pd.DataFrame:
@@ -119,27 +122,40 @@ def found_events(contents: Contents, chosen: Chosen) -> pd.DataFrame:
 
 
 def undecided(found: pd.DataFrame, marks: pd.DataFrame, contents: Contents) -> pd.DataFrame:
-    """The events of which no mark in a `marks_table` speaks.
+    """The events, and the `remainders` of events, of which no mark in a `marks_table` speaks.
 
-    A mark of an action, or a rejection of it, settles every event of it that it touches. A ``(none)`` that
-    names no action settles those of much the same span. ``(coded)`` and ``(rest)`` time settles only the
-    actions that are being coded, so coding smiles deletes no blink.
+    A mark of an action, or a rejection of it, settles its own time and that of the event it was made from.
+    A ``(none)`` that names no action settles events of much the same span. ``(coded)`` and ``(rest)`` time
+    settles only the actions that are being coded, so coding smiles deletes no blink.
+    The column ``continues`` says which are remainders.
     """
-    is_open, (times, all_marked) = np.ones(len(found), bool), (_times(one) for one in (found, marks))
+    is_whole, (times, all_marked) = np.ones(len(found), bool), (_times(one) for one in (found, marks))
     all_labels, all_rejected = (marks[name].to_numpy(object) for name in ("label", "action"))
+    all_replaced = marks[REPLACED].to_numpy(float)
     faces: dict[Any, Any] = marks.groupby(["path", "face"]).indices
     lanes: dict[Any, Any] = found.groupby(["path", "face", "label"]).indices
+    owners, parts = [], []
     for (name, face, label), places in lanes.items():
         if label in RESERVED or (rows := faces.get((name, face))) is None:
             continue
-        own, marked, labels, rejected = times[places], all_marked[rows], all_labels[rows], all_rejected[rows]
+        marked, labels, rejected = all_marked[rows], all_labels[rows], all_rejected[rows]
         is_none = labels == NONE
-        is_settled = _touches(own, marked[(labels == label) | (is_none & (rejected == label))])
-        is_settled |= _is_same_span(own, marked[is_none & pd.isna(rejected)])
+        speaks = (labels == label) | (is_none & (rejected == label))
         if label in contents.marked_actions | contents.scanned_actions:
-            is_settled |= spans.covers(marked[(labels == CODED) | (labels == REST)], own.mean(axis=1))
-        is_open[places] = ~is_settled
-    return found[is_open]
+            speaks |= (labels == CODED) | (labels == REST)
+        decided = np.concatenate([marked[speaks], all_replaced[rows][speaks]])
+        is_whole[places] = ~_is_same_span(times[places], marked[is_none & pd.isna(rejected)])
+        if len(decided := decided[decided[:, 0] < decided[:, 1]]):
+            left = places[is_whole[places]]
+            whose, own = remainders(times[left], decided)
+            is_whole[places] = False
+            owners.append(left[whose])
+            parts.append(own)
+    kept = np.concatenate([np.flatnonzero(is_whole), *owners])
+    now = np.concatenate([times[is_whole], *parts])
+    is_part = np.diff(now)[:, 0] < np.diff(times[kept])[:, 0]
+    table = found.iloc[kept].assign(start=now[:, 0], end=now[:, 1], continues=is_part)
+    return table.iloc[np.argsort(kept, kind="stable")].reset_index(drop=True)
 
 
 def by_recording(table: pd.DataFrame, chosen: Chosen, *then: str) -> pd.DataFrame:
@@ -152,14 +168,6 @@ def _times(table: pd.DataFrame) -> Floats:
     return table[["start", "end"]].to_numpy(float)
 
 
-def _touches(events: Floats, marked: Floats) -> Bools:
-    marked = spans.union(marked)
-    return np.asarray(
-        np.searchsorted(marked[:, 0], events[:, 1])
-        > np.searchsorted(marked[:, 1], events[:, 0], side="right")
-    )
-
-
 def _is_same_span(events: Floats, marked: Floats) -> Bools:
     """Whether each shares half of the time that it and a mark beside its middle cover."""
     if not len(marked := marked[np.argsort(marked.mean(axis=1))]):
@@ -169,20 +177,15 @@ def _is_same_span(events: Floats, marked: Floats) -> Bools:
     return np.maximum(*(overlap(*events.T, *own.T) for own in beside)) >= 0.5
 
 
-def final_events(contents: Contents, chosen: Chosen) -> pd.DataFrame:
-    """Every event with every correction, and whether a person ``confirmed`` it."""
+def final_events(contents: Contents, chosen: Chosen, is_for_counting: bool = False) -> pd.DataFrame:
+    """Every event with every correction, and whether a person ``confirmed`` it.
+
+    A mark and its remainders have a row each, unless they are to be `counted`.
+    """
     marks = marks_table(contents, chosen)
     left = undecided(found_events(contents, chosen), marks, contents).assign(confirmed=False)
-    theirs = _joined(marks[~marks["label"].isin(RESERVED)]).assign(action=None, confirmed=True)
+    theirs = joined(marks[~marks["label"].isin(RESERVED)]).assign(action=None, confirmed=True)
     hidden = marks[marks["label"] == MISSING].assign(confirmed=False)
     events = pd.concat([theirs, hidden, left], ignore_index=True)
+    events = (counted(events) if is_for_counting else events).drop(columns=[*REPLACED, CONTINUES])
     return by_recording(events, chosen, "face", "start", "label").reset_index(drop=True)
-
-
-def _joined(marks: pd.DataFrame) -> pd.DataFrame:
-    """Marks of one action that overlap are one event, which is also all that ELAN and BORIS can hold."""
-    marks = marks.sort_values(["path", "face", "label", "start"])
-    lanes = [marks["path"], marks["face"], marks["label"]]
-    reached = marks["end"].groupby(lanes).cummax().groupby(lanes).shift()
-    events = (~(marks["start"] < reached)).cumsum()
-    return marks.assign(end=marks["end"].groupby(events).transform("max"))[~events.duplicated()]

@@ -14,7 +14,7 @@ from mien.annotations.boris.read import OWN_PROJECT
 from mien.annotations.manifest import column_name
 from mien.annotations.marks import exists, fold
 from mien.app.contents import Contents, person_key
-from mien.app.edits import completed, require_one_kind, setting
+from mien.app.edits import completed, own_actions, require_one_kind, setting
 from mien.app.history import Edit
 from mien.app.rows import Json, Row, read_rows
 from mien.app.study import Study
@@ -125,6 +125,7 @@ def bring_in(
         raise MienError(f"{coding.name}: has nothing to bring in.{gone}")
     require_one_kind(contents, marks)
     values: Json = {person_key(row.path, _face(row)): row.person for row in found if row.person}
+    values |= own_actions(contents, sorted({row.label for row in marks} - RESERVED))
     if found:
         events = [
             {"path": row.path, "face": _face(row), "label": row.label, "start": row.start, "end": row.end}

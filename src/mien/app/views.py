@@ -9,9 +9,10 @@ import pandas as pd
 
 from mien.annotations.results import EVENT_COLUMNS, ScanResult
 from mien.annotations.summary import summarise
-from mien.app.contents import Contents
+from mien.app.contents import Contents, is_enrolment
 from mien.app.findings import Chosen, Finding, by_recording, found_events, marks_table, undecided
 from mien.app.learner import Learner
+from mien.app.remainders import CONTINUES
 from mien.app.rows import Json
 from mien.app.study import Study
 from mien.labels import NONE
@@ -31,6 +32,9 @@ def state(study: Study, learner: Learner) -> Json:
     contents, history = study.contents, study.history
     labels = Counter(row.label for row in contents.rows)
     rejections = Counter(row.action for row in contents.rows if row.label == NONE)
+    # Each built-in action has its colour whether it is on or off, and the first is left for the user's.
+    own = [name for name in contents.actions if name not in contents.built_in]
+    colours = [*(own[:1] or [""]), *contents.built_in, *own[1:]]
     return {
         "ids": study.ids,
         "folder": str(study.folder),
@@ -41,10 +45,10 @@ def state(study: Study, learner: Learner) -> Json:
                 "name": name,
                 "marks": labels[name],
                 "rejections": rejections[name],
-                "colour": contents.built_in.index(name) + 1 if name in contents.built_in_used else place,
+                "colour": colours.index(name),
                 "builtIn": name in contents.built_in_used,
             }
-            for place, name in enumerate(contents.actions)
+            for name in contents.actions
         ],
         "unused": [name for name in contents.built_in if name not in contents.built_in_used],
         "codings": contents.listing.codings,
@@ -71,6 +75,7 @@ def _recording(key: str, name: str, contents: Contents, learner: Learner) -> Jso
         "problem": _plain(finding.problem, contents) if finding and finding.problem else None,
         "warning": _plain(finding.warning, contents) if finding else "",
         "progress": round(learner.reader.progress, 2) if name in learner.reading else None,
+        "isCounted": not is_enrolment(name),
         "isRead": learner.is_read(name, contents),
         "isCurrent": learner.is_current(name, contents),
         "scanned": finding.serial if finding else 0,
@@ -93,7 +98,7 @@ def timeline(name: str, contents: Contents, finding: Finding | None) -> Json:
     return {
         "revision": contents.revision,
         "marks": [place | {"row": row.as_json()} for place, row in zip(places, rows, strict=True)],
-        "found": records(found[["path", "face", "label", "start", "end", "confidence", "action"]]),
+        "found": records(found[["path", "face", "label", "start", "end", "confidence", "action", CONTINUES]]),
     }
 
 
@@ -107,7 +112,7 @@ def queue(contents: Contents, learner: Learner, action: str | None, is_every: bo
         table = by_recording(table, findings, "start")
     else:
         table = table.sort_values("confidence", key=lambda sure: (sure - 0.5).abs())
-    spans = records(table[EVENT_COLUMNS].head(MOST_LISTED + skipped))
+    spans = records(table[[*EVENT_COLUMNS, CONTINUES]].head(MOST_LISTED + skipped))
     return {
         "count": len(table),
         "spans": [one | {"box": box_of(findings.get(one["path"]), one)} for one in spans],

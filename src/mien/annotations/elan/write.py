@@ -146,9 +146,9 @@ def _add_tiers(path: Path, root: Element, spans: _Spans, people: Mapping[int, st
     for face, label, source in sorted(spans, key=lambda key: key[0]):
         name = unused_name(_text(f"{source} face {face}: {label}"), names)
         participant = _text(people.get(face) or subject_name(None, face))
-        tier = Element(
-            "TIER", TIER_ID=name, LINGUISTIC_TYPE_REF=OWN_TYPE, PARTICIPANT=participant, ANNOTATOR="mien"
-        )
+        tier = Element("TIER", TIER_ID=name, LINGUISTIC_TYPE_REF=OWN_TYPE, PARTICIPANT=participant)
+        if source == "mien":  # Who confirmed the others is not known.
+            tier.set("ANNOTATOR", "mien")
         for span in spans[face, label, source]:
             annotation = SubElement(
                 SubElement(tier, "ANNOTATION"), "ALIGNABLE_ANNOTATION", ANNOTATION_ID=next(annotation_ids)

@@ -1,6 +1,6 @@
 // Text, colours and elements. Users' text enters a page only as text nodes.
 
-const SERIES = 9;
+const SERIES = 12;
 
 /**
  * Such as 1:02.040 or 1:00:02.040.

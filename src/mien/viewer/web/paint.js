@@ -149,7 +149,15 @@ class Painter {
     const [[left, width], colour] = [this.#across(span), own ?? laneColour];
     const [top, height] = [strip + inset, STRIP - 1 - 2 * inset];
     const isNarrow = width < OUTLINED_PIXELS;
-    this.#fill(colour, isNarrow ? Math.max(fill, 0.4) : fill, left, top, width, height);
+    // The thinner it is, the more ink it needs to be seen, most of all on a dark ground.
+    this.#fill(
+      colour,
+      isNarrow ? Math.max(fill, 0.4, 0.9 / Math.sqrt(width)) : fill,
+      left,
+      top,
+      width,
+      height,
+    );
     if (isStruck) this.#fill(colour, 0.8, left, top + Math.floor(height / 2), width, 1);
     // A hairline has no room for an outline, and there may be thousands.
     if (isOutlined && width > 1) {

@@ -7,6 +7,7 @@ import { clock } from "../../../viewer/web/format.js";
 /** @typedef {{name: string, changes: Change[], item: Item | null}} Decision `item` is the mark it leaves. */
 
 export const [NONE, CODED, REST, MISSING] = ["(none)", "(coded)", "(rest)", "(missing)"];
+const ORIGIN = ["replaces", "continues"];
 
 /** @param {string} label */
 export function isAction(label) {
@@ -76,18 +77,53 @@ function decided(verb, item, changes) {
   };
 }
 
+/**
+ * A row that says which of mien's events it was made from, so that no trim brings the rest of that back.
+ * `remainders.py` reads these cells.
+ * @param {Row} row
+ * @param {Item | null} source With none, it no longer says so.
+ * @returns {Row}
+ */
+function madeFrom(row, source) {
+  const notes = Object.entries(row.notes ?? {}).filter(([name]) => !ORIGIN.includes(name));
+  if (source?.row)
+    notes.push(...Object.entries(source.row.notes ?? {}).filter(([name]) => ORIGIN.includes(name)));
+  else if (source) notes.push(["replaces", `${source.start.toFixed(3)} to ${source.end.toFixed(3)}`]);
+  if (source?.continues) notes.push(["continues", "yes"]);
+  return { ...row, notes: Object.fromEntries(notes) };
+}
+
 /** @param {Item} item */
 function rejection(item) {
-  return rowOf({ ...item, row: undefined }, NONE, item, item.label);
+  const row = rowOf({ ...item, row: undefined }, NONE, item, item.label);
+  return item.row ? madeFrom(row, item) : row;
+}
+
+/**
+ * What stays of a rejection when a mark is made in it. As with mien's events, a short end is only an edge.
+ * @param {Item} rejected
+ * @param {Times} mark
+ */
+function stillRejected(rejected, mark) {
+  const shared = Math.min(rejected.end, mark.end) - Math.max(rejected.start, mark.start);
+  return [
+    { start: rejected.start, end: mark.start },
+    { start: mark.end, end: rejected.end },
+  ]
+    .filter(({ start, end }) => 2 * (end - start) >= shared)
+    .map((times) => rowOf(rejected, NONE, times, rejected.action));
 }
 
 /**
  * @param {Item} item A new one.
- * @param {Item[]} marks The recording's. A rejection of the same thing is taken back.
+ * @param {Item[]} marks The recording's. A rejection of the same thing is taken back where the two meet.
  */
 export function make(item, marks) {
   const undone = marks.filter((mark) => mark.label === NONE && meet(mark, item));
-  const removed = undone.map((mark) => /** @type {Change} */ ([mark.row, null]));
+  const removed = undone.flatMap(
+    (mark) =>
+      /** @type {Change[]} */ ([[mark.row, null], ...stillRejected(mark, item).map((row) => [null, row])]),
+  );
   return decided("Mark", item, [...removed, [null, rowOf(item, item.label, item)]]);
 }
 
@@ -102,7 +138,9 @@ export function accept(item, times = item, label = topicOf(item)) {
   const isRefuted = isRelabelled || (!item.row && !meet(item, { ...item, ...times }));
   /** @type {Change[]} */
   const changes = isRefuted && isAction(item.label) ? [[null, rejection(item)]] : [];
-  changes.push([item.row ?? null, rowOf(item, label, times)]);
+  // A rejected event that is accepted after all is as good as found again.
+  const source = item.label === NONE && !item.row?.notes?.replaces ? { ...item, row: undefined } : item;
+  changes.push([item.row ?? null, madeFrom(rowOf(item, label, times), isRefuted ? null : source)]);
   return decided(isRelabelled ? "Relabel" : "Accept", item, changes);
 }
 
@@ -112,7 +150,8 @@ export function accept(item, times = item, label = topicOf(item)) {
  */
 export function move(item, times) {
   if (!item.row) return accept(item, times);
-  return decided("Move", item, [[item.row, rowOf(item, item.label, times, item.row.action)]]);
+  const row = rowOf(item, item.label, times, item.row.action);
+  return decided("Move", item, [[item.row, item.label === NONE ? madeFrom(row, null) : row]]);
 }
 
 /** @param {Item} item */

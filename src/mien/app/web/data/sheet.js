@@ -83,7 +83,7 @@ export class Sheet extends Emitter {
  */
 function reusing(old, events) {
   const byStart = Map.groupBy(old, ({ start }) => start);
-  const names = /** @type {const} */ (["face", "label", "end", "confidence", "action"]);
+  const names = /** @type {const} */ (["face", "label", "end", "confidence", "action", "continues"]);
   return events.map(
     (event) =>
       byStart.get(event.start)?.find((one) => names.every((name) => one[name] === event[name])) ?? event,

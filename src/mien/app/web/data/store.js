@@ -37,11 +37,12 @@ export class Store extends Emitter {
     return [this.state.revision, Math.max(0, ...this.state.recordings.map(({ scanned }) => scanned))];
   }
 
-  /** The action that the user last worked on, or else the first that has marks. */
+  /** The action that the user last worked on, or else one that has marks, their own first. */
   get action() {
     const { actions } = this.state;
-    return (actions.find(({ name }) => name === this.focus.action) ?? actions.find(({ marks }) => marks))
-      ?.name;
+    const marked = actions.filter(({ marks }) => marks);
+    const last = actions.find(({ name }) => name === this.focus.action);
+    return (last ?? marked.find(({ builtIn }) => !builtIn) ?? marked[0])?.name;
   }
 
   /** @param {string} action */

@@ -11,6 +11,7 @@
  * @property {string | null} problem
  * @property {string} warning What was assumed in reading it.
  * @property {number | null} progress From 0 to 1, while it is being read.
+ * @property {boolean} isCounted False of the camera screen's videos, which only teach.
  * @property {boolean} isRead
  * @property {boolean} isCurrent Whether its events are the latest model's.
  * @property {number} scanned Changes with each scan.
@@ -46,6 +47,7 @@
  * @property {number | null} end
  * @property {number | string | null} face
  * @property {string | null} action What a (none) rejects, or a (missing) hides.
+ * @property {Record<string, string>} [notes] The other cells.
  */
 
 /** @typedef {[Row | null, Row | null]} Change Before and after. */
@@ -60,6 +62,7 @@
  * @property {number} end
  * @property {string | null} [action]
  * @property {number | null} [confidence]
+ * @property {boolean} [continues] Whether it is what is left of an event beside a mark or a rejection.
  * @property {Row} [row]
  */
 

@@ -175,6 +175,7 @@ function figures({ gestures, hits, false_triggers, talk_seconds, false_per_minut
       figure(`${hits} of ${gestures}`, "held-out hits"),
       figure(false_per_minute.toFixed(0), "false triggers a minute"),
     ),
+    note("For this one recording, and this gesture alone."),
     note(details.filter(Boolean).join(" ")),
   ];
 }

@@ -20,9 +20,10 @@ const ENOUGH_TO_REVIEW = 3;
 
 /**
  * What can be said of a selected item, by key or by button.
+ * @param {Store} store
  * @param {Desk} desk
  */
-export function verdicts(desk) {
+export function verdicts(store, desk) {
   return {
     accept: () => desk.answer((item) => (canAccept(item) ? accept(item) : null)),
     reject: () => desk.answer((item) => (isAction(item.label) ? reject(item) : null)),
@@ -30,7 +31,12 @@ export function verdicts(desk) {
     relabel: (/** @type {string | undefined} */ label) =>
       desk.answer((item) => (label ? accept(item, item, label) : null)),
     loop: () => desk.loop(!desk.isLooping),
-    why: () => desk.selected && isAction(topicOf(desk.selected)) && showWhy(desk.recording.id, desk.selected),
+    why: () => {
+      const { time } = desk.player;
+      const item = desk.selected ?? { path: desk.recording.name, ...desk.lane, start: time, end: time };
+      if (isAction(topicOf(item))) showWhy(desk.recording.id, item);
+      else store.say("Choose an action's lane first");
+    },
   };
 }
 
@@ -44,7 +50,7 @@ function canAccept(item) {
  * @param {Desk} desk
  */
 export function inspector(store, desk) {
-  const act = verdicts(desk);
+  const act = verdicts(store, desk);
   const [title, length, label] = [element("h2", { className: "bar" }), note(), menu(act.relabel)];
   const edges = /** @type {const} */ (["start", "end"]).map((edge) => {
     const onchange = () =>
@@ -131,7 +137,10 @@ function adviceInto(place, store, { lane: { label }, begun, recording, duration 
     const marks = action?.marks ?? 0;
     return [
       element("h2", {}, marks ? `${counted(marks, "mark")} of ${label}` : `Mark ${label}`),
-      note(MEANINGS[label] ?? "Pale events are mien's. Click one, then accept, reject or adjust it."),
+      note(
+        MEANINGS[label] ??
+          "Pale events are mien's. Click one, then accept, reject or adjust it. Where it missed one, Y says why.",
+      ),
       note(
         "To add a mark, drag along its lane, or press ",
         key("M"),

@@ -40,11 +40,17 @@ export function levelPanel(store) {
     if (status.textContent !== words) status.textContent = words;
   };
   const title = element("h2", {}, "Levels");
+  const headings = box(
+    "level-headings quiet",
+    element("span", {}, "Level now"),
+    element("span", {}, "Times seen"),
+  );
   const root = element(
     "section",
     { className: "panel stack scroll", ariaLabel: "Levels" },
     title,
     status,
+    headings,
     list,
   );
   return { element: root, update, show };

@@ -111,7 +111,7 @@ async function open(
  */
 function keysOf(store, desk) {
   const { player, timeline } = desk;
-  const act = verdicts(desk);
+  const act = verdicts(store, desk);
   const actionAt = (/** @type {number} */ index) => store.state.actions[index]?.name;
   const turn = (/** @type {number} */ index) => {
     const ids = store.state.recordings.map(({ id }) => id);
@@ -165,7 +165,7 @@ function keysOf(store, desk) {
       { keys: ["Shift+1…9"], does: "Relabel as that action", run: (index) => act.relabel(actionAt(index)) },
       ...edgeKeys(player, (how) => desk.adjust(how)),
       { keys: ["L"], does: "Loop it", run: act.loop },
-      { keys: ["Y"], does: "Why was it found?", run: act.why },
+      { keys: ["Y"], does: "Why was it found? With none, why not at the playhead?", run: act.why },
     ],
   };
 }

@@ -19,7 +19,7 @@ import { linePlot } from "./plots.js";
  */
 
 const TRENDS = {
-  rising: "More answers are still helping.",
+  rising: "The last ten answers raised it.",
   level: "The last ten answers did not raise it.",
   unknown: "Too few answers yet to say if more will help.",
 };
@@ -30,7 +30,10 @@ export function qualityPanel(store) {
   /** @type {{isCurrent: boolean, actions: Record<string, Figures>}} */
   let quality = { isCurrent: false, actions: {} };
   const [list, status] = [box("stack"), element("span", { className: "quiet" })];
-  const about = note("Each mark is held out in turn, and mien, taught from the others, looks for it.");
+  const about = note(
+    "Each mark is held out in turn, and mien, taught from the others, looks for it. ",
+    "F1 scores that from 0 to 1, where 1 is no miss and no false event.",
+  );
   const root = element("section", { className: "panel stack scroll", ariaLabel: "Quality" });
   root.append(
     box("bar", element("h2", { className: "grow" }, "How well it has learned"), status),
@@ -84,11 +87,7 @@ function card(store, { name, marks, rejections }, figures, isCurrent) {
     : "Its figures are on their way.";
   if (!figures) return box("card stack tight", title, counts, note(lack));
   const { truth, hits, course } = figures;
-  const score = element(
-    "strong",
-    { title: "F1: 1 is no miss and no false event" },
-    `F1 ${course[course.length - 1][1].toFixed(2)}`,
-  );
+  const score = element("strong", {}, `F1 ${course[course.length - 1][1].toFixed(2)}`);
   const words = {
     label: `F1 of ${name} by the number of answers`,
     x: (/** @type {number} */ count) => counted(count, "answer"),
@@ -105,6 +104,6 @@ function card(store, { name, marks, rejections }, figures, isCurrent) {
       element("span", { className: "quiet" }, `Held out ${figures.scheme}.`),
     ),
     ...(course.length > 1 ? [linePlot(course, colour, words, 1)] : []),
-    element("p", {}, TRENDS[figures.trend]),
+    isCurrent ? element("p", {}, TRENDS[figures.trend]) : note("These are from before your latest answers."),
   );
 }

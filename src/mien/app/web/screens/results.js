@@ -31,6 +31,7 @@ const BY = [
   ["person", "Person"],
 ];
 const REST_SHARE = 2;
+const UNCOUNTED = "Videos from the Camera screen teach mien, but are not counted.";
 
 /** @param {Store} store */
 export function resultsScreen(store) {
@@ -49,7 +50,7 @@ export function resultsScreen(store) {
   );
   const [status, body] = [note(), box("stack grow scroll")];
   const load = whenChanged(async () => {
-    if (store.state.recordings.some(({ scanned }) => scanned))
+    if (store.state.recordings.some(({ scanned, isCounted }) => scanned && isCounted))
       results = await get("summary", { by: by.value });
     draw();
   }, REST_SHARE);
@@ -62,8 +63,10 @@ export function resultsScreen(store) {
       results && store.isWorking
         ? `These figures will change: mien is still working${behind ? ` on ${behind} of ${recordings.length}` : ""}.`
         : "";
-    fill(body, [results, action, plotted.value, !recordings.length], () => {
+    fill(body, [results, action, plotted.value, recordings.length], () => {
       if (!recordings.length) return [noRecordings(store)];
+      if (!recordings.some(({ isCounted }) => isCounted))
+        return [emptyState("Nothing to count", note(`${UNCOUNTED} Add a recording, or export the model.`))];
       if (!results)
         return [emptyState("No results yet", note("They will appear here as the recordings are read."))];
       return figures(store, results, action, plotted.value);
@@ -118,6 +121,9 @@ function figures(store, { rows, course }, action, plotted) {
     x: (/** @type {number} */ time) => clock(time, 0),
     y: (/** @type {number} */ rate) => rate.toFixed(0),
   };
+  const { recordings } = store.state;
+  const read = recordings.filter(({ isCounted, duration }) => isCounted && duration);
+  const where = read.length === 1 ? read[0].name : `all ${read.length} recordings together`;
   const plot = (/** @type {string} */ title, /** @type {Node} */ picture) =>
     element("figure", { className: "stack tight" }, element("h3", {}, title), picture);
   const lines = listed.map((row, index) =>
@@ -137,7 +143,7 @@ function figures(store, { rows, course }, action, plotted) {
         ),
       ),
       plot(
-        `${action} per minute, over time`,
+        `${action} per minute over time, in ${where}`,
         steps.length
           ? linePlot(steps, colour, words, Math.ceil(Math.max(1, ...steps.map(([, rate]) => rate))))
           : note("No face was seen."),
@@ -151,7 +157,8 @@ function figures(store, { rows, course }, action, plotted) {
       ),
     ),
     note(
-      "Counts are your marks, and what mien found that you have not answered. Confirmed are yours. Rates leave out time in which the face was not seen.",
+      "Counts are your marks, and what mien found that you have not answered. A mark inside one of its events counts once. Confirmed are yours. Rates leave out time in which the face was not seen. ",
+      recordings.every(({ isCounted }) => isCounted) ? "" : UNCOUNTED,
     ),
   ];
 }
