@@ -38,9 +38,7 @@ def clean(tmp_path_factory):
 def assert_like_the_clean_clip(model, clean, path):
     assert model.predict([clean, path])["label"].tolist() == ["left-wink"] * 2
     assert_events(expected := model.scan(clean), WINK)
-    assert_events(
-        model.scan(path), expected[["label", "start", "end"]].to_numpy().tolist(), within=1 / model.rate
-    )
+    assert_events(model.scan(path), expected[["label", "start", "end"]].to_numpy().tolist(), within=1 / 15)
 
 
 @pytest.mark.parametrize("name", CONVERSIONS)

@@ -42,8 +42,8 @@ class Action:
         Each feature's weight, and how much of a usual mark's score it gives.
     directions : list of (width,)
         What each detail is projected on. Empty where its weight is 0.
-    rivals : list of str
-        Actions that it was mistaken for in teaching, and never marked with.
+    rivals, apart : list of str
+        ``apart`` is the actions that it was never marked with, and ``rivals`` those that it was mistaken for.
     refused : (false alarms, width)
         The `likeness.outlines` of what was answered ``(none)``.
     """
@@ -59,6 +59,7 @@ class Action:
     edge: float
     threshold: float
     rivals: list[str]
+    apart: list[str] = field(default_factory=list)
     timing: Timing = field(default_factory=Timing)
     refused: Floats = field(default_factory=lambda: np.zeros(0))
 
@@ -115,6 +116,10 @@ class Action:
             return np.asarray((passing + self.tuning.sudden * (sudden - passing)) / standard.height)
         lasting = clock.lasting(rise, LASTING_SECONDS).clip(0)
         return np.asarray((rise - self.tuning.lasting * lasting) / standard.height)
+
+    def rivals_at(self, standard: Standard) -> list[str]:
+        """A frozen face's score is magnified, and so is whatever another action leaks into it."""
+        return self.apart if standard.height < self.tuning.faintest and not self.is_brief else self.rivals
 
     def hills(self, clock: Clock, score: Floats) -> Hills:
         return self.timing.hills(clock, score, self.edge, self.seconds, self.is_brief, self.tuning)

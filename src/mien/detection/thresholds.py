@@ -37,13 +37,13 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
         choices.append((merit.max(), replace(choice, threshold=float(THRESHOLDS[merit.argmax()])), hills))
     _, action, hills = max(choices, key=lambda choice: choice[0])
     near = hills.take(hills.strengths > 0.7 * action.threshold)
+    apart = [label for label in evidence.others if footage.frames_of(label)[evidence.shown > 0].mean() < 0.1]
     rivals = [
         label
-        for label in evidence.others
+        for label in apart
         if (near.meeting(*footage.times_of(footage.spans[label]))[2] > SAME_SPAN).any()
-        and footage.frames_of(label)[evidence.shown > 0].mean() < 0.1
     ]
-    return replace(action, rivals=rivals, refused=_refused(evidence, near))
+    return replace(action, rivals=rivals, apart=apart, refused=_refused(evidence, near))
 
 
 def with_false_alarms(start: Action, evidence: Evidence, score: Floats) -> Action:
