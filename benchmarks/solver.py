@@ -1,7 +1,6 @@
 """Time `decompose` beside the paper's iteration and its own budgets. Seconds are per clip, for one thread."""
 
 import sys
-import time
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from timing import print_rows, row
+from timing import cpu_seconds, print_rows, row
 
 from mien.errors import ClipError
 from mien.media import open_clip
@@ -60,12 +59,7 @@ class Work(NamedTuple):
 
 def seconds(work, repeats: int = 3) -> float:
     """Return the least CPU time of a few runs, which leaves out the dictionary's factoring."""
-    times = []
-    for _ in range(repeats):
-        began = time.process_time()
-        work()
-        times.append(time.process_time() - began)
-    return min(times)
+    return min(cpu_seconds(work) for _ in range(repeats))
 
 
 def unit_atoms(frames: np.ndarray, groups) -> Dictionary:

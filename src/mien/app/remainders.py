@@ -7,7 +7,7 @@ import pandas as pd
 
 from mien.annotations import spans
 from mien.app.rows import Row
-from mien.support.arrays import Floats, Ints
+from mien.support.arrays import Floats, Ints, ranges
 
 # The columns of marks.csv in which `web/data/decisions.js` says which event a mark was made from.
 REPLACES, CONTINUES = "replaces", "continues"
@@ -32,9 +32,8 @@ def remainders(events: Floats, decided: Floats) -> tuple[Ints, Floats]:
     """
     gaps = np.concatenate([[-np.inf], spans.union(decided).ravel(), [np.inf]]).reshape(-1, 2)
     firsts = np.searchsorted(gaps[:, 1], events[:, 0], side="right")
-    counts = (np.searchsorted(gaps[:, 0], events[:, 1]) - firsts).clip(0)
-    owners = np.repeat(np.arange(len(events)), counts)
-    gaps, whole = gaps[np.arange(len(owners)) + (firsts + counts - counts.cumsum())[owners]], events[owners]
+    owners, places = ranges(firsts, np.searchsorted(gaps[:, 0], events[:, 1]))
+    gaps, whole = gaps[places], events[owners]
     starts, ends = np.maximum(whole[:, 0], gaps[:, 0]), np.minimum(whole[:, 1], gaps[:, 1])
     lengths = pd.Series(decided[:, 1] - decided[:, 0])
     before = np.fmin(lengths.groupby(decided[:, 1]).max().reindex(starts).to_numpy(), starts - whole[:, 0])

@@ -85,8 +85,8 @@ def split_model(arguments: list[str], actions: list[str] | None = None) -> tuple
     from mien.model_file.archive import is_model
 
     first, *others = arguments
-    absent = [name for name in arguments if name != BUILTIN and not Path(name).exists()]
-    if actions and (words := [name for name in absent if not Path(name).suffix]):
+    bare = (name for name in arguments if name != BUILTIN and not Path(name).suffix)
+    if actions and (words := [name for name in bare if not Path(name).exists()]):
         raise MienError(
             f"{words[0]}: no such file or folder. If it is an action, give --actions a,b with commas."
         )

@@ -86,11 +86,11 @@ class Detector:
     def width(self) -> int:
         return len(self._columns) + len(self._used)
 
-    def measure(self, track: Track) -> Floats:
-        """Each frame's columns, then its projections of the details. NaN where one cannot be seen."""
-        every, used = details_of(self.front_end), [index for index, _ in self._projections]
-        details = measure_details(track, [every[index] for index in used])
-        return self.project(measure_columns(track), dict(zip(used, details, strict=True)))
+    def measure(self, track: Track, columns: Floats | None = None) -> Floats:
+        """Each frame's columns, unless they are given, then its projections of the details. NaN if unseen."""
+        every, used = details_of(self.front_end), self.details_used
+        details = dict(zip(used, measure_details(track, [every[index] for index in used]), strict=True))
+        return self.project(measure_columns(track) if columns is None else columns, details)
 
     def project(self, columns: Floats, details: Sequence[Floats] | Mapping[int, Floats]) -> Floats:
         """`measure`, given the columns and the details."""
@@ -161,10 +161,10 @@ class Detector:
 
     def _is_outbid(self, action: Action, hills: Hills, times: Floats, traces: Sequence[Trace]) -> Bools:
         trace = traces[self.labels.index(action.label)]
-        bids = _bids(action, hills, times, trace.scores)
+        bids, rivals = _bids(action, hills, times, trace.scores), action.rivals_at(trace.standard)
         is_outbid = np.zeros(len(bids), bool)
         for rival, (scores, theirs, _) in zip(self.actions, traces, strict=True):
-            if rival.label in action.rivals_at(trace.standard):
+            if rival.label in rivals:
                 events = rival.events(theirs)
                 own, other, _ = hills.meeting(events.starts, events.ends)
                 is_outbid[own[_bids(rival, events, times, scores)[other] > bids[own]]] = True

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.signals.clock import Clock
-from mien.support.arrays import Bools, Floats, Ints
+from mien.support.arrays import Bools, Floats, Ints, ranges
 
 HEIGHTS = np.geomspace(0.15, 4, 30)
 
@@ -24,12 +24,12 @@ class Hills(NamedTuple):
     def meeting(self, starts: Floats, ends: Floats) -> tuple[Ints, Ints, Floats]:
         """Each pair of a hill and a span that overlap, and their intersection over union."""
         first = np.searchsorted(np.maximum.accumulate(self.ends), starts, "right")
-        spans, own = _ranges(first, np.searchsorted(self.starts, ends))
+        spans, own = ranges(first, np.searchsorted(self.starts, ends))
         return own, spans, overlap(self.starts[own], self.ends[own], starts[spans], ends[spans])
 
     def frames(self, times: Floats) -> tuple[Ints, Ints]:
         """Each pair of a hill and a frame in it."""
-        return _ranges(np.searchsorted(times, self.starts), np.searchsorted(times, self.ends))
+        return ranges(np.searchsorted(times, self.starts), np.searchsorted(times, self.ends))
 
     def highest(self, own: Ints, values: Floats) -> Floats:
         """For each hill, the highest of the values that are its ``own``, and at least 0."""
@@ -72,13 +72,6 @@ def overlap(starts: Floats, ends: Floats, other_starts: Floats, other_ends: Floa
     """Intersection over union."""
     both = (np.minimum(ends, other_ends) - np.maximum(starts, other_starts)).clip(0)
     return np.asarray(both / (ends - starts + other_ends - other_starts - both + 1e-12))
-
-
-def _ranges(firsts: Ints, stops: Ints) -> tuple[Ints, Ints]:
-    """The members of some ranges: whose each is, and its number."""
-    counts = (stops - firsts).clip(0)
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (firsts + counts - counts.cumsum())[owners]
 
 
 def _crossing(clock: Clock, score: Floats, level: float, inside: Ints, side: int) -> Floats:

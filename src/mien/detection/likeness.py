@@ -10,7 +10,7 @@ from mien.face.track import FrontEnd
 from mien.signals.clock import rows_at, running_sums
 from mien.support.arrays import Bools, Floats
 
-FLANK_SECONDS, FARTHEST = 1.0, 1.0
+FLANK_SECONDS = 1.0
 # Spans are compared this many at a time, to keep memory flat.
 BATCH = 256
 
@@ -36,7 +36,7 @@ class MarkedSpans:
             return np.zeros(len(outlines), bool)
         marked = _nearest(outlines, self.outlines[self.labelled(label)])
         # Where no mark is near, as for a built-in action, a span's own size is the measure.
-        reach = np.minimum(marked, FARTHEST * np.linalg.norm(outlines, axis=1))
+        reach = np.minimum(marked, np.linalg.norm(outlines, axis=1))
         return np.asarray(_nearest(outlines, refused) < share * reach)
 
 

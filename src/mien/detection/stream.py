@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.detection.detector import Detector
-from mien.detection.features import as_columns, details_of, measure_details
+from mien.detection.features import as_columns
 from mien.detection.follower import MEMORY_SECONDS, Event, Follower
 from mien.detection.measuring import COLUMNS
 from mien.errors import Cancelled, MienError
@@ -115,10 +115,9 @@ class Stream:
 
     def _measure(self, row: Track) -> tuple[dict[str, float], Floats]:
         """The named signals, and `Detector.measure` from them."""
-        signals, used = measure_signals(row), self._detector.details_used
-        details = measure_details(row, [details_of(row.front_end)[index] for index in used])
+        signals = measure_signals(row)
         named = dict(zip(COLUMNS, np.hstack([*signals.values()])[0].tolist(), strict=True))
-        return named, self._detector.project(as_columns(signals), dict(zip(used, details, strict=True)))
+        return named, self._detector.measure(row, as_columns(signals))
 
     def _last_update(self) -> Update:
         return Update({}, self.finish(), [], {}, {}, self._now)

@@ -36,7 +36,7 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
         merit = _agreement(evidence, hills) - _oddness(evidence, edge, tuning)
         choices.append((merit.max(), replace(choice, threshold=float(THRESHOLDS[merit.argmax()])), hills))
     _, action, hills = max(choices, key=lambda choice: choice[0])
-    near = hills.take(hills.strengths > 0.7 * action.threshold)
+    near = _near(action, hills)
     apart = [label for label in evidence.others if footage.frames_of(label)[evidence.shown > 0].mean() < 0.1]
     rivals = [
         label
@@ -48,12 +48,16 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
 
 def with_false_alarms(start: Action, evidence: Evidence, score: Floats) -> Action:
     """A built-in action with no marks. Only a ``(none)`` that meets a hill can raise its threshold."""
-    hills = start.hills(evidence.footage.clock, score)
-    near = hills.take(hills.strengths > 0.7 * start.threshold)
+    near = _near(start, start.hills(evidence.footage.clock, score))
     false = passing(near.strengths[_answered(evidence, near)], THRESHOLDS[:, None]).sum(axis=1)
     merit = 1 / (1 + false / (2 * evidence.phantoms)) - _oddness(evidence, start.edge, start.tuning)
-    threshold = max(float(THRESHOLDS[merit.argmax()]) * false.any(), start.threshold)
+    threshold = max(float(THRESHOLDS[merit.argmax()]), start.threshold) if false.any() else start.threshold
     return replace(start, threshold=threshold, refused=_refused(evidence, near))
+
+
+def _near(action: Action, hills: Hills) -> Hills:
+    """The events and the near misses."""
+    return hills.take(hills.strengths > 0.7 * action.threshold)
 
 
 def _oddness(evidence: Evidence, edge: float, tuning: Tuning) -> Floats:
