@@ -59,10 +59,7 @@ class LocalWorkers:
         self._is_closed = False
 
     def count(self) -> int:
-        from joblib import cpu_count
-
-        # A daemon, such as a worker of the user's own pool, may not start processes.
-        return 1 if current_process().daemon else int(cpu_count())
+        return self._cores
 
     def submit(self, function: Callable[[Any], Any], job: Any) -> Future[Report]:
         return self._threads.submit(self._run, lambda: _report(function, job))
@@ -78,6 +75,14 @@ class LocalWorkers:
             pool.shutdown(kill_workers=True)
         if "_threads" in vars(self):
             self._threads.shutdown(cancel_futures=True)
+
+    @cached_property
+    def _cores(self) -> int:
+        """Counting reads several files, which costs as much as a small job."""
+        from joblib import cpu_count
+
+        # A daemon, such as a worker of the user's own pool, may not start processes.
+        return 1 if current_process().daemon else int(cpu_count())
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:
