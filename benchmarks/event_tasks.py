@@ -10,10 +10,9 @@ import pandas as pd
 
 import mien
 from mien.annotations import Mark
-from mien.detection.footage import Measured
 from mien.detection.learning import learn_detector
+from mien.detection.measured import Measured
 from mien.detection.validation import follow_stored
-from mien.examples.excerpts import Excerpt
 from mien.face.read import read_tracks
 from mien.media.clip import CLOCK_SLACK
 
@@ -29,7 +28,7 @@ def protocols(data: Path) -> SimpleNamespace:
 @cache
 def measured(path: str, person: str | None) -> Measured:
     track = max(read_tracks(path, rate=RATE), key=lambda track: track.present.sum())
-    return Measured.of(Excerpt(track, (Mark(Path(path), path, person=person),)))
+    return Measured.of(track, (Mark(Path(path), path, person=person),), person)
 
 
 class Case:

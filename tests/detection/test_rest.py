@@ -8,10 +8,8 @@ import pytest
 from actors import assert_events, marks, perform
 
 import mien
-from mien.annotations import Mark
 from mien.detection.detector import Frames
-from mien.detection.footage import Measured
-from mien.examples.excerpts import Excerpt
+from mien.detection.measured import Measured
 from mien.face.read import read_tracks
 from mien.signals.clock import Clock
 
@@ -78,7 +76,7 @@ def test_strangers_who_smile_or_rest_throughout_are_told_apart_alone(shared_data
     detector = mien.fit(table[table["person"].isin(people[:8])])._detector
     times, right = np.arange(20 * RATE) / RATE, []
     for path, label in table.loc[table["person"].isin(people[8:]), ["path", "label"]].to_numpy():
-        still = Measured.of(Excerpt(read_tracks(path)[0], (Mark(path, str(path)),)))
+        still = Measured.of(read_tracks(path)[0])
         measures = detector.project(still.columns, still.details).repeat(len(times), axis=0)
         ((trace,),) = detector.trace([Frames(times, measures, np.zeros(len(times), bool))], None)
         right.append(detector.actions[0].is_event(trace.hills).any() == (label != "(rest)"))

@@ -11,8 +11,9 @@ import mien
 from mien import synthetic
 from mien.annotations import Mark
 from mien.detection.features import columns_of, details_of, population
-from mien.detection.footage import Measured
 from mien.detection.learning import learn_detector
+from mien.detection.measured import Measured
+from mien.detection.stack import Stack
 from mien.detection.tuning import Tuning
 from mien.detection.weights import fit_action
 
@@ -29,7 +30,7 @@ def excerpt(seconds, spans, moves=(), name="a", noise=1.0):
     columns = (columns * population("mesh").within[: len(NAMES)]).astype(np.float32)
     details = [noise * random.normal(size=(len(times), 20)).astype(np.float32) for _ in details_of("mesh")]
     own = [Mark(Path(name), name, label=label, start=start, end=end) for label, start, end in spans]
-    return Measured(own, None, times, columns, details)
+    return Measured(own, None, times, columns, [Stack([own]) for own in details])
 
 
 def learned(*excerpts):
@@ -48,7 +49,7 @@ def used(action):
 def test_a_named_signal_carries_what_the_details_show_too(count):
     one = excerpt(14, thrice("blink", 0.2)[:count], thrice("eye_open_both", 0.2)[:count])
     for detail in one.details:
-        detail += one.columns[:, :1] / one.columns[:, 0].std()
+        detail.pieces[0] += one.columns[:, :1] / one.columns[:, 0].std()
     (action,) = learned(one)
     assert action.shares[0] > 0.7
 

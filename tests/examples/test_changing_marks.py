@@ -10,7 +10,8 @@ from actors import clips, marks, perform
 
 import mien
 from mien.annotations import Mark, spans
-from mien.detection.footage import Measured
+from mien.detection.measured import Measured
+from mien.detection.stack import Stack
 from mien.examples.surroundings import wanted_time
 
 EVENTS = [
@@ -30,7 +31,7 @@ def taught(model):
 
 def assert_same_store(one, other):
     for ours, theirs in zip(one._store.excerpts, other._store.excerpts, strict=True):
-        np.testing.assert_equal(ours.track.arrays(), theirs.track.arrays())
+        np.testing.assert_equal(*(own.track.take(slice(None)).arrays() for own in (ours, theirs)))
         np.testing.assert_equal(ours.background(), theirs.background())
     assert taught(one) == taught(other)
 
@@ -151,10 +152,10 @@ def test_a_new_mark_has_only_its_own_frames_measured(tmp_path, monkeypatch):
     path = perform(tmp_path / "a.csv", 45, events)
     expected, first = mien.fit(marks(path, events))._measured, mien.fit(marks(path, events[:2]))
     held, counts, measure = len(first._measured[0].times), [], Measured.of
-    monkeypatch.setattr(Measured, "of", lambda one: counts.append(len(one.track)) or measure(one))
+    monkeypatch.setattr(Measured, "of", lambda one: counts.append(len(one)) or measure(one))
     (found,) = first.add(marks(path, events[2:]))._measured
-    assert counts == [len(found.times) - held]
+    assert sum(counts) == len(found.times) - held
     for own, other in zip(
-        *([one.times, one.columns, *one.details] for one in (found, *expected)), strict=True
+        *([one.times, one.columns, *map(Stack.whole, one.details)] for one in (found, *expected)), strict=True
     ):
         np.testing.assert_allclose(own, other, atol=1e-5)

@@ -13,6 +13,7 @@ from mien.detection.features import Column, columns_of, details_of, measure_colu
 from mien.detection.hills import Hills
 from mien.detection.likeness import MarkedSpans, outlines
 from mien.detection.rest import TaughtRest
+from mien.detection.stack import Stack
 from mien.detection.timing import Timing
 from mien.detection.tuning import Tuning
 from mien.face.track import FrontEnd, Track
@@ -92,7 +93,7 @@ class Detector:
         details = dict(zip(used, measure_details(track, [every[index] for index in used]), strict=True))
         return self.project(measure_columns(track) if columns is None else columns, details)
 
-    def project(self, columns: Floats, details: Sequence[Floats] | Mapping[int, Floats]) -> Floats:
+    def project(self, columns: Floats, details: Sequence[Stack] | Mapping[int, Floats]) -> Floats:
         """`measure`, given the columns and the details."""
         return np.hstack([columns, *(details[index] @ own for index, own in self._projections)])
 

@@ -13,12 +13,12 @@ from mien.annotations import Mark, Source
 from mien.annotations.marks import is_reserved
 from mien.detection.detector import Detector, filled
 from mien.detection.follower import Follower
-from mien.detection.footage import Measured
 from mien.detection.learning import learn_detector
+from mien.detection.measured import Measured
 from mien.detection.prompted import find_answers
 from mien.detection.tuning import Tuning
 from mien.errors import MienError
-from mien.examples.excerpts import Excerpt, actions_in, times_of
+from mien.examples.excerpts import actions_in, times_of
 from mien.examples.folds import GAP_SECONDS
 from mien.examples.gathering import TIMED_RATE
 from mien.face.read import choose_face, read_tracks
@@ -139,7 +139,7 @@ def _read(mark: Mark, reader: InputReader) -> Measured:
     prepare_for("mesh")
     tracks = read_tracks(mark.path, rate=TIMED_RATE, mirror=reader.mirror, fps=reader.fps)
     track = choose_face(tracks, mark.face, mark.given, reader.mirror, reader.fps)
-    return Measured.of(Excerpt(track, (mark,)))
+    return Measured.of(track, (mark,))
 
 
 def _announcements(detector: Detector, measured: Measured) -> Floats:

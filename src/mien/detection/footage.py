@@ -4,16 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from mien.annotations import Mark
 from mien.detection.action import BRIEF_SECONDS, Action
-from mien.detection.detector import filled
-from mien.detection.features import details_of, measure_columns, measure_details
-from mien.examples.excerpts import Excerpt, frames_in, frames_of, is_timed, times_of
+from mien.detection.measured import Measured
+from mien.detection.movement import features
+from mien.detection.stack import Stack
+from mien.examples.excerpts import frames_in, is_timed, times_of
 from mien.face.track import FrontEnd
 from mien.labels import CODED, MISSING, NONE, RESERVED, REST
 from mien.signals.clock import STILL_SECONDS, Clock, end_to_end
@@ -34,29 +34,6 @@ def is_about(refusal: Mark, label: str, usual_seconds: Mapping[str, float]) -> b
     return away[label] < min(away.values()) + math.log(OTHER_LENGTH)
 
 
-class Measured(NamedTuple):
-    """An excerpt's marks, and its columns and details in each frame that shows some of the face."""
-
-    marks: Sequence[Mark]
-    person: str | None
-    times: Floats
-    columns: Floats
-    details: list[Floats]
-
-    @classmethod
-    def of(cls, excerpt: Excerpt) -> "Measured":
-        track = excerpt.track.take_shared(excerpt.track.present)
-        details = measure_details(track, details_of(track.front_end))
-        return cls(excerpt.marks, excerpt.person, track.times, measure_columns(track), details)
-
-    def frames_of(self, label: str) -> Bools:
-        return frames_of(self.marks, self.times, label)
-
-    def take(self, frames: Bools) -> "Measured":
-        details = [values[frames] for values in self.details]
-        return self._replace(times=self.times[frames], columns=self.columns[frames], details=details)
-
-
 class Footage:
     """``owners`` numbers each frame's person. An excerpt that names no one is a person of its own.
 
@@ -72,8 +49,10 @@ class Footage:
     ) -> None:
         self.front_end, sizes = front_end, [len(one.times) for one in excerpts]
         self.clock = Clock(end_to_end([one.times for one in excerpts])[0])
-        self.columns = _joined([one.columns for one in excerpts])
-        self.details = [_joined(own) for own in zip(*(one.details for one in excerpts), strict=True)]
+        self.columns = _joined([Stack([one.columns]) for one in excerpts]).whole()
+        # An action is fitted twice, mostly with one window.
+        self.features = lru_cache(1)(partial(features, self.clock, self.columns))
+        self._details = [one.details for one in excerpts]
         names = [one.person or number for number, one in enumerate(excerpts)]
         numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
         self.people = [name if isinstance(name, str) else None for name in numbers]
@@ -97,6 +76,10 @@ class Footage:
             label: float(np.median(np.diff(self.times_of(self.spans[label]), axis=0)))
             for label in self.actions
         }
+
+    @cached_property
+    def details(self) -> list[Stack]:
+        return list(map(_joined, zip(*self._details, strict=True)))
 
     @cached_property
     def by_person(self) -> list[Ints]:
@@ -220,12 +203,13 @@ class Evidence:
         resting = np.where((np.bincount(footage.owners, idle) > 0)[footage.owners], idle, absent)
         return np.asarray(resting | ~resting.any())
 
-    def rests(self, values: Floats) -> Floats:
+    def rests(self, values: Floats | Stack) -> Floats:
         """Each person's mean where the action is absent, or everyone's if it never is."""
+        stack = values if isinstance(values, Stack) else Stack([values])
         people = [own[self._resting[own]] for own in self.footage.by_person]
-        anyone = self._idle if self._idle.any() else self._resting
-        everyone = anyone.astype(values.dtype) @ values / anyone.sum(dtype=values.dtype)
-        return np.array([values[own].mean(axis=0) if len(own) else everyone for own in people])
+        anyone = np.flatnonzero(self._idle if self._idle.any() else self._resting)
+        everyone = None if all(map(len, people)) else stack.mean(anyone)
+        return np.array([stack.mean(own) if len(own) else everyone for own in people])
 
     def confusable(self, changes: Floats) -> Floats:
         """The mean change in each other action, where this one is absent."""
@@ -236,13 +220,9 @@ class Evidence:
         return np.asarray(values - self.rests(values)[self.footage.owners])
 
 
-def _joined(excerpts: Sequence[Floats]) -> Floats:
+def _joined(excerpts: Sequence[Stack]) -> Stack:
     """What a frame does not show is taken from its excerpt, and what an excerpt lacks from the others."""
-    values = [
-        np.where(np.isnan(own).all(axis=0), np.nan, filled(own)) if np.isnan(own).any() else own
-        for own in excerpts
-    ]
-    return filled(np.concatenate(values))
+    return Stack.joined(own.filled(np.nan) for own in excerpts).filled(0)
 
 
 def _is_whole(columns: Floats) -> Bools:

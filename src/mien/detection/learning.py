@@ -13,9 +13,10 @@ from mien.detection.action import Action
 from mien.detection.builtin import builtin_action
 from mien.detection.detector import Detector, Frames
 from mien.detection.features import Population, population
-from mien.detection.footage import Evidence, Footage, Measured
+from mien.detection.footage import Evidence, Footage
 from mien.detection.hills import runs
 from mien.detection.likeness import MarkedSpans, key_of
+from mien.detection.measured import Measured
 from mien.detection.refining import blended, raw_score
 from mien.detection.thresholds import RETYPED, with_false_alarms, with_threshold
 from mien.detection.tuning import Tuning

@@ -53,7 +53,9 @@ class TaughtRest:
 
     def of_stranger(self, raw: Floats, measures: Floats) -> tuple[float, float]:
         """Where someone should rest, give or take how much, by the taught people and by the gauge."""
-        acting = np.nan_to_num(measures[:, : len(self.usual)] - self.usual).mean(axis=0) @ self.gauge
+        away = measures[:, : len(self.usual)] - self.usual
+        away[np.isnan(away)] = 0
+        acting = (away @ self.gauge).mean()
         trust = np.array([self.spread, np.hypot(self.gauge_spread, self.noise)]) ** -2
         return float(trust @ [self.level, raw.mean() - acting] / trust.sum()), float(trust.sum() ** -0.5)
 

@@ -11,7 +11,8 @@ import pandas as pd
 from mien.annotations import Mark
 from mien.annotations.matching import match_events
 from mien.detection.detector import Detector, Frames, Trace
-from mien.detection.footage import Measured, is_about
+from mien.detection.footage import is_about
+from mien.detection.measured import Measured
 from mien.examples.excerpts import actions_in, is_example, is_timed, name_of, times_of
 from mien.examples.folds import ALWAYS, GAP_SECONDS, Fold, performer_of, split_marks
 from mien.labels import CODED, MISSING, NONE, REST

@@ -7,6 +7,7 @@ from mien.detection.action import BRIEF_SECONDS, Action, window_for
 from mien.detection.features import Population, columns_of, details_of
 from mien.detection.footage import Evidence
 from mien.detection.rest import learn_rest
+from mien.detection.stack import Stack
 from mien.detection.tuning import Tuning
 from mien.support.arrays import Bools, Floats, Ints
 
@@ -19,8 +20,9 @@ def fit_action(evidence: Evidence, usual: Population, tuning: Tuning) -> tuple[A
     clock, named = footage.clock, len(usual.rest)
     directions, held_out = zip(*(_project(evidence, own, tuning) for own in footage.details), strict=True)
     details = clock.mean(np.column_stack(held_out), window)
-    features = np.hstack([movement.features(clock, footage.columns, window), details])
-    changes, rests = evidence.changes(features), evidence.rests(features)
+    features = np.hstack([footage.features(window), details])
+    rests = evidence.rests(features)
+    changes = features - rests[footage.owners]
     if evidence.is_brief:
         changes -= clock.mean(changes, 3 * BRIEF_SECONDS)
     weights = _choose_weights(evidence, changes, rests, usual, tuning)
@@ -113,7 +115,7 @@ def _lasso(gram: Floats, target: Floats, penalties: Floats) -> Floats:
     return weights
 
 
-def _project(evidence: Evidence, values: Floats, tuning: Tuning) -> tuple[Floats, Floats]:
+def _project(evidence: Evidence, values: Stack, tuning: Tuning) -> tuple[Floats, Floats]:
     """A direction in a detail, by ridge regression, and each frame's place along one learned without it."""
     owners, mass = evidence.footage.owners, evidence.shown + evidence.lacking
     # Frames drawn evenly by weight stand for the rest.
@@ -122,7 +124,7 @@ def _project(evidence: Evidence, values: Floats, tuning: Tuning) -> tuple[Floats
     rests = evidence.rests(values)
     # People at rest are counter-examples too, so that the direction tells little about who is in the picture.
     people, firsts = (own[:: len(rests) // MOST_FRAMES + 1] for own in np.unique(owners, return_index=True))
-    rows = np.vstack([values[drawn] - rests[owners[drawn]], rests[people] - rests.mean(axis=0)])
+    rows = np.vstack([values.rows(drawn) - rests[owners[drawn]], rests[people] - rests.mean(axis=0)])
     targets = np.append(evidence.shown[drawn] > 0, np.zeros(len(people)))
     counts = np.append(counts, np.full(len(people), tuning.strangeness * MOST_FRAMES / len(people)))
     kernel = (rows @ rows.T).astype(float)
@@ -134,11 +136,12 @@ def _project(evidence: Evidence, values: Floats, tuning: Tuning) -> tuple[Floats
         )
 
     whole, folds = direction(np.ones(len(rows), bool)), _folds(evidence)
-    places = values @ whole
-    for fold in np.unique(folds) if folds.any() else ():
-        own, partial = folds == fold, direction(folds[np.append(drawn, firsts)] != fold)
-        places[own] = (values @ partial)[own] + (rests @ (whole - partial))[owners[own]]
-    return whole, places
+    if not folds.any():
+        return whole, values @ whole
+    numbers, own = np.unique(folds, return_inverse=True)
+    partial = np.column_stack([direction(folds[np.append(drawn, firsts)] != fold) for fold in numbers])
+    shifts = rests @ (whole[:, None] - partial)
+    return whole, (values @ partial)[np.arange(len(own)), own] + shifts[owners, own]
 
 
 def _folds(evidence: Evidence) -> Ints:

@@ -11,7 +11,7 @@ import pandas as pd
 from mien.annotations import Source
 from mien.detection.chunks import ChunkScanner
 from mien.detection.detector import Detector, Trace
-from mien.detection.footage import Measured
+from mien.detection.measured import Measured
 from mien.detection.recordings import ScannedFace
 from mien.detection.scan import scan_marks
 from mien.detection.validation import hold_out_events

@@ -10,6 +10,7 @@ import numpy as np
 
 from mien.annotations import Mark
 from mien.errors import MienError
+from mien.examples.pieces import PiecedTrack
 from mien.face.track import Track, all_parts
 from mien.labels import CODED, MISSING, NONE, RESERVED
 from mien.support.arrays import Bools, Floats
@@ -63,7 +64,7 @@ def actions_in(marks: Iterable[Mark]) -> list[str]:
 class Excerpt:
     """One face in a trimmed clip, or in the parts of a longer recording that lie around its marks."""
 
-    track: Track
+    track: PiecedTrack
     marks: tuple[Mark, ...]
 
     @cached_property

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,12 +16,13 @@ from mien.annotations.marks import exists, overrun
 from mien.errors import ClipError, MienError
 from mien.examples.corrections import standing, with_people
 from mien.examples.excerpts import POINT_SECONDS, actions_in, frames_in, is_example, is_timed, times_of
+from mien.examples.pieces import PiecedTrack
 from mien.examples.store import ExampleStore, TrackKey
 from mien.examples.surroundings import wanted_time
 from mien.face.chunks import Chunk, plan_chunks, plan_of
 from mien.face.sightings import SAME_PLACE, apart_while_together, sighting
 from mien.face.subject import read_face
-from mien.face.track import Track, joined
+from mien.face.track import Track
 from mien.inputs import InputReader, ReadClip, check_length, failure
 from mien.labels import MISSING
 from mien.support.arrays import Floats
@@ -55,12 +57,12 @@ def gather(
     store = _with_paths_of(fresh, store)
     tracks = dict(store.tracks)
     for key, own in fresh.items():
-        tracks[key] = joined([tracks[key], own]) if key in tracks and key.clip is None else own
+        tracks[key] = tracks[key].joined(own) if key in tracks and key.clip is None else own
     both = _with_faces_merged(replace(store, marks=[*store.marks, *new], tracks=tracks))
     usable = []
     for mark in both.marks:
         track = both.tracks.get(key := both.key_of(mark))
-        if not is_example(mark) or (track and track.seen[frames_in(mark, track.times)].any()):
+        if not is_example(mark) or (track and track.present[frames_in(mark, track.times)].any()):
             usable.append(mark)
         else:
             problem = "{}: no face is visible from {:g} to {:g} s.".format(mark.given, *times_of(mark))
@@ -132,14 +134,15 @@ def _jobs(store: ExampleStore, new: Sequence[Mark], reader: InputReader) -> list
 
 def _read(
     jobs: Sequence[_Job], reader: InputReader, read: ReadClip
-) -> tuple[dict[TrackKey, Track], dict[TrackKey, ClipError]]:
-    pieces, failures = defaultdict(list), {}
+) -> tuple[dict[TrackKey, PiecedTrack], dict[TrackKey, ClipError]]:
+    tracks, failures = dict[TrackKey, PiecedTrack](), {}
     for job, track in zip(jobs, run_jobs(partial(_run, reader, read), jobs, "Reading examples"), strict=True):
         if isinstance(track, Exception):
             failures[job.key] = failure(track, job.mark.given)
-        else:
-            pieces[job.key].append(track)
-    return {key: joined(pieces.pop(key)) for key in list(pieces)}, failures
+        elif len(track):
+            own = deepcopy(PiecedTrack.of(track))  # So that no piece keeps a whole chunk in memory.
+            tracks[job.key] = tracks[job.key].joined(own) if job.key in tracks else own
+    return tracks, failures
 
 
 def _run(reader: InputReader, read: ReadClip, job: _Job) -> Track:
@@ -149,7 +152,7 @@ def _run(reader: InputReader, read: ReadClip, job: _Job) -> Track:
     return track.take(spans.covers(job.kept, track.times))
 
 
-def _with_paths_of(fresh: Mapping[TrackKey, Track], store: ExampleStore) -> ExampleStore:
+def _with_paths_of(fresh: Mapping[TrackKey, PiecedTrack], store: ExampleStore) -> ExampleStore:
     """A path does not tell one recording: a file can be recorded over, and a folder moved or copied."""
     namesakes: dict[object, list[TrackKey]] = defaultdict(list)
     held = {key.path for key in store.tracks}
@@ -170,13 +173,11 @@ def _with_paths_of(fresh: Mapping[TrackKey, Track], store: ExampleStore) -> Exam
     return store.set_aside(replaced).renamed(moved)
 
 
-def _are_alike(new: Track, old: Track) -> bool | None:
+def _are_alike(new: PiecedTrack, old: PiecedTrack) -> bool | None:
     """Whether two tracks show the same thing at the same times. None if they share no frame."""
     _, here, there = np.intersect1d(new.times[new.visible], old.times[old.visible], return_indices=True)
-    ours, theirs = (
-        (own.landmarks if own.landmarks.shape[1] else own.crops)[np.flatnonzero(own.visible)[rows]] * 1.0
-        for own, rows in ((new, here), (old, there))
-    )
+    shared = (own.take(np.flatnonzero(own.visible)[rows]) for own, rows in ((new, here), (old, there)))
+    ours, theirs = ((own.landmarks if own.landmarks.shape[1] else own.crops) * 1.0 for own in shared)
     if ours.shape != theirs.shape:
         return False
     return bool(np.abs(ours - theirs).mean() < SAME_FILE * ours.std(axis=1).mean()) if ours.size else None
@@ -191,10 +192,15 @@ def _with_faces_merged(store: ExampleStore) -> ExampleStore:
     tracks = dict(store.tracks)
     for key in [key for key in tracks if key.face is None and key.path in only]:
         other = tracks.get(key._replace(face=only.get(key.path)))
-        if other and (apart_while_together(sighting(tracks[key]), sighting(other)) >= SAME_PLACE).any():
+        if other and _lie_apart(tracks[key], other):
             only.pop(key.path, None)
     for key in [key for key in tracks if key.face is None and key.path in only]:
-        named_key = key._replace(face=only[key.path])
-        tracks[named_key] = joined([tracks.pop(key), *filter(None, [tracks.get(named_key)])])
+        named_key, own = key._replace(face=only[key.path]), tracks.pop(key)
+        tracks[named_key] = own.joined(tracks[named_key]) if named_key in tracks else own
     marks = [replace(mark, face=only.get(mark.path, mark.face)) for mark in store.marks]
     return replace(store, marks=marks, tracks=tracks)
+
+
+def _lie_apart(*both: PiecedTrack) -> bool:
+    one, other = (sighting(track.take(slice(None))) for track in both)
+    return bool((apart_while_together(one, other) >= SAME_PLACE).any())

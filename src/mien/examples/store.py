@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from mien.annotations import Mark, spans
 from mien.examples.excerpts import Excerpt, is_example, is_timed, times_of
+from mien.examples.pieces import PiecedTrack
 from mien.examples.surroundings import wanted_time
-from mien.face.track import FaceChoice, FrontEnd, Track
+from mien.face.track import FaceChoice, FrontEnd
 
 
 class TrackKey(NamedTuple):
@@ -30,7 +31,7 @@ class ExampleStore:
 
     keeps_surroundings: bool
     marks: Sequence[Mark] = ()
-    tracks: Mapping[TrackKey, Track] = field(default_factory=dict)
+    tracks: Mapping[TrackKey, PiecedTrack] = field(default_factory=dict)
 
     @property
     def front_end(self) -> FrontEnd:
@@ -56,7 +57,7 @@ class ExampleStore:
         for key in store._marks_by_track():
             if (track := self.tracks.get(key)) and key.clip is None:
                 kept = spans.covers(wanted.get(key[:2], spans.as_spans([])), track.times)
-                track = track if kept.all() else track.take(kept)
+                track = track if kept.all() else track.kept(kept)
             if track:
                 tracks[key] = track
         return replace(store, tracks=tracks)

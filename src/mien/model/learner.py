@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from mien.annotations import Mark
 from mien.detection.detector import Detector
-from mien.detection.footage import Measured
 from mien.detection.learning import learn_detector
-from mien.detection.remeasuring import Held, measure_store
+from mien.detection.measured import Held, Measured, measure_store
 from mien.detection.tuning import Tuning
 from mien.errors import ClipError, MienError
 from mien.examples.excerpts import actions_in, examples_in, is_timed
@@ -86,8 +85,8 @@ class Learner(Finder):
 
     @cached_property
     def _measured(self) -> list[Measured]:
-        self._held = measure_store(self._store, self._held)
-        return [measured for _, measured in self._held.values()]
+        measured, self._held = measure_store(self._store, self._held)
+        return measured
 
     def _learn(self, excerpts: Sequence[Measured], front_end: FrontEnd | None = None) -> Detector:
         tuning = Tuning().with_weights(self.settings)

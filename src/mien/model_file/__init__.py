@@ -36,7 +36,7 @@ def write_model(
     header, members = describe_store(store)
     summary: dict[str, Any] = {"by": code_version(".")}
     if learned.clips and learned.validation:
-        members["learned/clips"] = learned.clips
+        members["learned/clips"] = [[clip] for clip in learned.clips]
         summary["advice"] = learned.validation.advice
         summary["calibrations"] = [asdict(one) for one in learned.validation.calibrations]
     summary |= {

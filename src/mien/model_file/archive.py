@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -16,23 +16,41 @@ from mien.support.files import atomic_write
 MAX_BYTES = 8 * 10**9
 HEADER = "model.json"
 SEAL_BYTES, ZIP_HEADER_BYTES = 64, 30
+BLOCK_BYTES = 2**20
+
+Pieces = Sequence[np.ndarray]
+"""One array, as runs of its rows."""
 
 
-def write_archive(path: Path, header: Mapping[str, Any], members: Mapping[str, Sequence[np.ndarray]]) -> None:
+def write_archive(path: Path, header: Mapping[str, Any], members: Mapping[str, Sequence[Pieces]]) -> None:
     """Each member is its arrays, flattened, one after another. The file is readable by its owner only."""
-    if (size := sum(array.nbytes for arrays in members.values() for array in arrays)) > MAX_BYTES:
+    pieces = {name: [piece for array in arrays for piece in array] for name, arrays in members.items()}
+    if (size := sum(piece.nbytes for own in pieces.values() for piece in own)) > MAX_BYTES:
         raise MienError(f"{path}: would take {size / 1e9:.0f} GB, over the limit of 8. Use fewer examples.")
-    shapes = {name: [array.shape for array in arrays] for name, arrays in members.items()}
+    shapes = {
+        name: [(sum(map(len, array)), *array[0].shape[1:]) for array in arrays]
+        for name, arrays in members.items()
+    }
     with atomic_write(path, private=True, kind="model") as temporary:
         with zipfile.ZipFile(temporary, "w") as archive:
             archive.comment = b"0" * SEAL_BYTES
             archive.writestr(
                 zipfile.ZipInfo(HEADER), json.dumps({**header, "shapes": shapes}, default=np.ndarray.tolist)
             )
-            for name, arrays in members.items():
+            for name, own in pieces.items():
                 with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
-                    np.save(member, np.concatenate(arrays or [np.zeros(0)], axis=None), allow_pickle=False)
+                    _write_flat(member, own or [np.zeros(0)])
         seal(temporary)
+
+
+def _write_flat(member: IO[bytes], pieces: Pieces) -> None:
+    """As `np.save` of their concatenation, without making it."""
+    kind, count = np.result_type(*{piece.dtype for piece in pieces}), sum(piece.size for piece in pieces)
+    np.lib.format.write_array_header_1_0(
+        member, {"descr": kind.str, "fortran_order": False, "shape": (count,)}
+    )
+    for piece in pieces:
+        member.write(piece.astype(kind, copy=False).tobytes())
 
 
 def is_model(path: Path) -> bool:
@@ -92,4 +110,8 @@ def seal(path: Path) -> None:
 
 
 def _checksum(path: Path) -> bytes:
-    return hashlib.sha256(np.memmap(path, mode="r")[:-SEAL_BYTES].data).hexdigest().encode()
+    checksum, size = hashlib.sha256(), path.stat().st_size - SEAL_BYTES
+    with path.open("rb") as file:
+        for start in range(0, size, BLOCK_BYTES):
+            checksum.update(file.read(min(BLOCK_BYTES, size - start)))
+    return checksum.hexdigest().encode()

@@ -10,15 +10,16 @@ import numpy as np
 
 from mien.annotations.marks import Mark, parse_face
 from mien.examples.excerpts import POINT_SECONDS, is_example
+from mien.examples.pieces import PiecedTrack
 from mien.examples.store import ExampleStore, TrackKey
 from mien.face.track import PARTS, Track, all_parts, joined
-from mien.model_file.archive import Archive
+from mien.model_file.archive import Archive, Pieces
 
 MARK_FIELDS = "given", "face", "label", "person", "start", "end", "file_number", "action", "is_point"
 TRACK_TYPES = {"times": "<f8", "seen": "?", "landmarks": "<f4", "pose": "<f4", "crops": "u1", "units": "<f4"}
 
 
-def describe_store(store: ExampleStore) -> tuple[dict[str, Any], dict[str, list[np.ndarray]]]:
+def describe_store(store: ExampleStore) -> tuple[dict[str, Any], dict[str, list[Pieces]]]:
     """Its part of the header, and its members."""
     header = {
         "front_end": store.front_end,
@@ -29,7 +30,10 @@ def describe_store(store: ExampleStore) -> tuple[dict[str, Any], dict[str, list[
         ],
     }
     return header, {
-        f"tracks/{name}": [getattr(track, name).astype(kind, copy=False) for track in store.tracks.values()]
+        f"tracks/{name}": [
+            [getattr(piece, name).astype(kind, copy=False) for piece in track.pieces.values()]
+            for track in store.tracks.values()
+        ]
         for name, kind in TRACK_TYPES.items()
     }
 
@@ -41,7 +45,7 @@ def read_store(archive: Archive, empty: ExampleStore) -> ExampleStore:
     ]
     tracks = _tracks(archive.header, {name: archive.arrays(f"tracks/{name}") for name in TRACK_TYPES})
     marks = [_mark(*row) for row in archive.header["marks"]]
-    return replace(empty, marks=marks, tracks=dict(zip(keys, tracks, strict=True)))
+    return replace(empty, marks=marks, tracks=dict(zip(keys, map(PiecedTrack.of, tracks), strict=True)))
 
 
 def read_format_1(archive: Archive, store: ExampleStore) -> ExampleStore:
@@ -69,7 +73,7 @@ def read_format_1(archive: Archive, store: ExampleStore) -> ExampleStore:
             marks += [replace(mark, path=key.path) for mark in own]
             marks += [mark for mark in context if not is_example(mark)]
             pieces[key].append(track)
-    tracks = {key: joined(own) for key, own in pieces.items()}
+    tracks = {key: PiecedTrack.of(joined(own)) for key, own in pieces.items()}
     return replace(store, marks=list(dict.fromkeys(marks)), tracks=tracks)
 
 

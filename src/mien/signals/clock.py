@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mien.support.arrays import Floats
+from mien.support.arrays import Floats, Ints
 
 # Recordings are laid on one clock this far apart, so that no window spans two.
 APART_SECONDS = 100.0
@@ -32,26 +32,32 @@ class Clock:
         sums = running_sums(values)
         places = (np.arange(len(self._borders)) + 1) // 2
         first, last = (np.interp(self.times + side * seconds / 2, self._borders, places) for side in (-1, 1))
-        return np.asarray((rows_at(sums, last) - rows_at(sums, first)) / (last - first + 1e-12)[:, None])
+        means = rows_at(sums, last)
+        means -= rows_at(sums, first)
+        means /= (last - first + 1e-12)[:, None]
+        return means
 
     def lasting(self, values: Floats, seconds: float) -> Floats:
         """The part of a curve that stays up for this long: its morphological opening."""
-        for extreme in (np.minimum, np.maximum):
-            values = self._extremes(extreme, values, -seconds / 2, seconds / 2)
-        return values
+        windows = self._windows(-seconds / 2, seconds / 2)
+        return _extremes(np.maximum, _extremes(np.minimum, values, windows), windows)
 
     def sudden(self, values: Floats, seconds: float) -> Floats:
         """How far a curve has risen within this long."""
         began = np.maximum.accumulate(np.where(self.is_first, self.times, -np.inf))
         before = np.interp(np.maximum(self.times - seconds, began), self.times, values)
-        return np.asarray(values - np.minimum(self._extremes(np.minimum, values, -seconds, 0), before))
+        lowest = _extremes(np.minimum, values, self._windows(-seconds, 0))
+        return np.asarray(values - np.minimum(lowest, before))
 
-    def _extremes(self, extreme: np.ufunc, values: Floats, start: float, end: float) -> Floats:
-        """The least or the greatest value in a window, which is placed by each frame's time."""
+    def _windows(self, start: float, end: float) -> Ints:
+        """Where a window starts and stops, in turns, when it is placed by each frame's time."""
         first = np.searchsorted(self.times, self.times + start)
-        stop = np.searchsorted(self.times, self.times + end, side="right")
-        padded = np.concatenate([values, values[:1]])
-        return np.asarray(extreme.reduceat(padded, _in_turns(first, stop))[::2])
+        return _in_turns(first, np.searchsorted(self.times, self.times + end, side="right"))
+
+
+def _extremes(extreme: np.ufunc, values: Floats, windows: Ints) -> Floats:
+    """The least or the greatest value in each window."""
+    return np.asarray(extreme.reduceat(np.concatenate([values, values[:1]]), windows)[::2])
 
 
 def _in_turns(even: np.ndarray, odd: np.ndarray) -> np.ndarray:
@@ -74,4 +80,8 @@ def running_sums(values: np.ndarray) -> Floats:
 def rows_at(values: Floats, places: Floats) -> Floats:
     """Rows at places that may lie between them."""
     below = np.minimum(places.astype(int), len(values) - 2)
-    return np.asarray(values[below] + (places - below)[:, None] * (values[below + 1] - values[below]))
+    lower, rows = (np.asarray(values.take(own, axis=0)) for own in (below, below + 1))
+    rows -= lower
+    rows *= (places - below)[:, None]
+    rows += lower
+    return rows
