@@ -129,7 +129,14 @@ def test_answers_from_a_sketch_are_certified_on_the_whole_dictionary(kind, lambd
     case = sketched(kind, lambda_g)
     dictionary = Dictionary(case.D, case.groups)
     best = case.objective(decompose(case.Y, dictionary, *case[3:], tol=1e-6).coefficients)
-    for steps in (1, 4, 12, 10_000):
+    for steps in (1, 4, 14, 15, 20, 10_000):
         result = decompose(case.Y, dictionary, *case[3:], max_iter=steps)
         assert_certified(case, result, best)
+        assert result.n_iter <= steps
     assert result.converged
+
+
+def test_a_slow_clips_second_sketch_holds_what_its_atoms_add():
+    certificates = []
+    planted(500, 380, 4, coherence=2, noise=0.5, lambda_l=6).solve(callback=certificates.append)
+    assert certificates[0].gap[0] < 0.01  # The first sketch alone leaves 0.04.

@@ -13,9 +13,8 @@ from mien.solver.certificate import Problem
 from mien.solver.spectrum import Spectrum, gram, inner
 from mien.support.arrays import Floats, Ints
 
-# Extrapolating and estimating the gap each cost most of a step, so they happen only this often. In a long
-# round, the gap is estimated half as often.
-CYCLE, LONG_ROUND = 3, 24
+# Extrapolating and estimating the gap each cost most of a step, so they happen only this often.
+CYCLE = 3
 # In thresholds: an entry of the state this large has usually brought its group in.
 STARTING_PEAK = 3
 # Steps after which a guessed ρ is chosen afresh. Each is the end of a cycle.
@@ -70,8 +69,7 @@ def run_admm(problem: Problem, point: Iterate, limits: Limits, tune: bool) -> In
         admm.step()
         running, stop = taken[clips] == 0, limits.steps[clips] <= step
         # The dual point is at its best just after extrapolating. A guessed ρ needs two cycles at least.
-        is_due = step % (CYCLE * (1 + (step > LONG_ROUND))) == 1 and step > CYCLE * (1 + tune)
-        if is_due and not stop.all():
+        if step % CYCLE == 1 and step > CYCLE * (1 + tune) and not stop.all():
             stop |= admm.estimated_gap() <= limits.gap
         if (done := np.flatnonzero(running & stop)).size:
             point.assign(clips[done], admm.iterate(done))
@@ -99,14 +97,13 @@ class _Admm:
         dtype = problem.Y.dtype
         self.problem, self.residual_gram = problem, start.residual_gram
         self.n, self.r = start.X.shape[2], problem.rank
-        self.cold = self.from_zero = not (start.dual.any() or start.X.any())
+        self.from_zero = not (start.dual.any() or start.X.any())
         self.inertia = limits.inertia.astype(dtype)
         self.floor, self.inert = limits.floor + self.inertia, self.inertia.any()
         self._set_rho(start.rho.astype(dtype))
         self.sparse, self.dual = self.rho * start.X.astype(dtype), start.dual.astype(dtype)
-        if self.cold:
-            self.combined = np.zeros_like(self.dual[..., : self.r])
-            self.state = np.concatenate([self.sparse, self.combined], axis=2)
+        if self.from_zero:
+            self.state = np.zeros((*self.sparse.shape[:2], self.n + self.r), dtype)
         else:
             self.combined = problem.atoms.combine(self.sparse)
             self.state = self._image()
@@ -115,10 +112,8 @@ class _Admm:
     def step(self) -> None:
         """Shrink, solve the least-squares step for Λ, and refresh S."""
         penalty, n, r = self.problem.penalty, self.n, self.r
-        if not self.cold:
-            self.sparse = penalty.shrink(self.state[..., :n], 1.0, penalty.lambda_g)
-            self.combined = self.problem.atoms.combine(self.sparse)
-        self.cold = False
+        self.sparse = penalty.shrink(self.state[..., :n], 1.0, penalty.lambda_g)
+        self.combined = self.problem.atoms.combine(self.sparse)
         reflected = self.state[..., n : n + r] - self.combined
         reflected -= self.combined
         reflected *= self.weights

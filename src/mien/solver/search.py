@@ -5,6 +5,7 @@ Every choice is made from a clip's own history, so its answer does not depend on
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,8 +20,8 @@ from mien.solver.spectrum import Spectrum, gram
 from mien.support.arrays import Floats, Ints
 
 FIRST_ROUND, ROUND_GROWTH, LONGEST_ROUND = 30, 9, 240
-# Steps in a sketch: enough for a clip to finish, or for a single frame to choose its working set.
-SKETCH_STEPS, SCOUTING_STEPS = 66, 24
+# Steps that bound each sketch. A clip's second knows its X. A single frame only chooses its working set.
+SKETCH_STEPS, SCOUTING_STEPS = (0, 14, 66), (0, 24)
 # Newton's steps cost the cube of the non-zero entries, so ADMM first takes a step for every few of them.
 NEWTON_STEPS, ENTRIES_PER_STEP = 60, 3
 # Float32 serves until the gap is this small, or has failed to close for this many steps.
@@ -62,9 +63,7 @@ class Search:
             if not len(clips):
                 return
             if sketched and not number:
-                steps = np.full(len(clips), SKETCH_STEPS if self.X.shape[1] > 1 else SCOUTING_STEPS)
-                limits = self._limits(clips, steps.clip(max=max_iter))
-                self.steps += run_in_sketch(self.problem, self.basis, self._point, limits)
+                self._sketch_round(clips, max_iter)
             else:
                 self._admm_round(clips, number, max_iter)
             self._correlations[clips] = self._certify(clips, self._point.X[clips], self._point.dual[clips])
@@ -91,6 +90,14 @@ class Search:
         correlations = self._certify(useful, guess, dual)
         dual *= problem.penalty.feasible_scales(correlations)
         self._point.assign(useful, Iterate(guess, dual, gram(residual), self._point.rho[useful]))
+
+    def _sketch_round(self, clips: Ints, max_iter: int) -> None:
+        bounds = SKETCH_STEPS if self.X.shape[1] > 1 else SCOUTING_STEPS
+        for first, last in pairwise(np.minimum(bounds, max_iter)):
+            if first < last and len(clips := clips[self.steps[clips] == first]):
+                point, limits = self._point.select(clips), self._limits(clips, last - self.steps[clips])
+                self.steps[clips] += run_in_sketch(self.problem.select(clips), self.basis, point, limits)
+                self._point.assign(clips, point)
 
     def _adapt(self, clips: Ints) -> None:
         point, lambda_g = self._point, self.problem.penalty.lambda_g

@@ -1,4 +1,4 @@
-"""Solve each clip in a small subspace: the leading part of the basis, and the τ directions of its own tail.
+"""Solve each clip in a small subspace: the leading part of the basis, and a few directions of its own tail.
 
 A dual point there is feasible for the whole problem too. Only the cost of what the atoms add outside the
 subspace is missed, and that is of second order, so the answer often passes the certificate as it is.
@@ -39,20 +39,21 @@ class _Extended(Atoms):
 
 
 def run_in_sketch(whole: Problem, basis: Basis, point: Iterate, limits: Limits) -> Ints:
-    """Do as `run_admm` does from zero, in float32 and in each clip's subspace."""
-    Y, k, r = whole.Y, basis.sketch.V.shape[1], whole.rank
-    directions, own_sigma = _own_directions(Y[..., k:r], whole.sigma[k:])
+    """Do as `run_admm` does, in float32 and in a subspace that holds each clip and its residual so far."""
+    k, r, is_warm = basis.sketch.V.shape[1], whole.rank, point.dual.any()
+    added = [basis.tail.combine(point.X.astype(np.float32)) * whole.sigma[k:]] if is_warm else []
+    directions, own_sigma = _own_directions(np.hstack([whole.Y[..., k:r], *added]), whole.sigma[k:])
     own = directions * whole.sigma[k:] / (own_sigma + 1e-30)
     shared_sigma = np.broadcast_to(whole.sigma[:k], (len(own), 1, k))
-    sketch = replace(
-        whole,
-        Y=np.concatenate([Y[..., :k], Y[..., k:r] @ directions.mT, Y[..., r:]], axis=2, dtype=np.float32),
-        atoms=_Extended(basis.sketch, basis.tail.correlate(own.astype(np.float32))),
-        sigma=np.concatenate([shared_sigma, own_sigma.mT], axis=2, dtype=np.float32),
+    Y, dual = (
+        np.concatenate([rows[..., :k], rows[..., k:r] @ directions.mT, rows[..., r:]], 2, dtype=np.float32)
+        for rows in (whole.Y, point.dual)
     )
-    dual = np.zeros_like(sketch.Y)
+    atoms = _Extended(basis.sketch, basis.tail.correlate(own.astype(np.float32)))
+    sigma = np.concatenate([shared_sigma, own_sigma.mT], axis=2, dtype=np.float32)
+    sketch = replace(whole, Y=Y, atoms=atoms, sigma=sigma)
     limits = limits._replace(gap=max(limits.gap, SKETCH_GAP))
-    taken = run_admm(sketch, point._replace(dual=dual), limits, tune=True)
+    taken = run_admm(sketch, point._replace(dual=dual), limits, tune=not is_warm)
     leading, tail, outside = np.split(dual, [k, sketch.rank], axis=2)
     point.dual[:] = np.concatenate([leading, tail @ directions, outside], axis=2)
     return taken
