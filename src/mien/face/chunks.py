@@ -16,7 +16,9 @@ from mien.support.arrays import Floats
 
 CHUNK_SECONDS = 30.0
 # Lets the tracker settle and the faces be matched across the border.
-LEAD_SECONDS = 0.8
+LEAD_IN_SECONDS = 0.8
+# Enough to tell a cut from a blink in the chunk's last frame.
+LEAD_OUT_SECONDS = 0.3
 # Reading at a rate starts a frame early, and an index may list a key frame a little before it is shown.
 KEY_MARGIN = 0.5
 
@@ -29,7 +31,7 @@ class Chunk(NamedTuple):
 
     @property
     def read_span(self) -> tuple[float, float]:
-        return max(self.start - LEAD_SECONDS, 0), self.end + LEAD_SECONDS
+        return max(self.start - LEAD_IN_SECONDS, 0), self.end + LEAD_OUT_SECONDS
 
 
 class Plan(NamedTuple):
@@ -93,7 +95,7 @@ def _period(path: Path, fps: float | None) -> float:
 
 def _after_key(border: float, keys: Floats, reach: float) -> float:
     """A border nearby whose lead-in starts just after a key frame, so that few frames are decoded twice."""
-    shifts = keys + KEY_MARGIN + LEAD_SECONDS - border
+    shifts = keys + KEY_MARGIN + LEAD_IN_SECONDS - border
     return float(border + min(shifts[np.abs(shifts) <= reach], key=abs, default=0))
 
 

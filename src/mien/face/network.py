@@ -32,7 +32,9 @@ class Network:
             self._interpreter = Interpreter(model_content=content, num_threads=1)
             self._interpreter.allocate_tensors()
         self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
-        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+        self._outputs = [
+            self._interpreter.tensor(one["index"]) for one in self._interpreter.get_output_details()
+        ]
         self._black = BLACK[name]
 
     def __call__(self, picture: Pixels) -> list[Floats]:
@@ -40,7 +42,7 @@ class Network:
         scale = (1 - self._black) / 255
         cv2.addWeighted(picture, scale, picture, 0, self._black, self._input()[0], cv2.CV_32F)
         self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index) for index in self._outputs]
+        return [output().copy() for output in self._outputs]
 
 
 def network(name: str) -> Network:

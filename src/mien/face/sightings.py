@@ -99,9 +99,9 @@ def signatures(crops: Pixels) -> Floats:
     count, block = len(crops), crops.shape[1] // GRID_SIDE
     if not count or not block:
         return np.zeros((count, 0))
-    pooling = np.eye(GRID_SIDE, dtype=np.float32).repeat(block, axis=0) / block
-    rows = block * GRID_ROWS
-    coarse = np.log(pooling[:rows, :GRID_ROWS].T @ (crops[:, :rows].astype(np.float32) @ pooling) + 8)
+    pooling = np.eye(GRID_SIDE, dtype=np.float32).repeat(block, axis=0) / block**2
+    bands = crops[:, : block * GRID_ROWS].reshape(count, GRID_ROWS, block, -1).sum(axis=2, dtype=np.uint16)
+    coarse = np.log(bands.astype(np.float32) @ pooling + 8)
     edges = np.hstack([np.diff(coarse, axis=axis).reshape(count, -1) for axis in (1, 2)])
     return unit(np.copysign(np.sqrt(np.sqrt(np.abs(edges))), edges))
 

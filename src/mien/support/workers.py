@@ -1,4 +1,4 @@
-"""Where jobs run: joblib's worker processes on this machine, or a Dask cluster."""
+"""Where jobs run: worker processes on this machine, or a Dask cluster."""
 
 import logging
 import os
@@ -22,6 +22,8 @@ Report = tuple[Any, list[Message], dict[str, int]]
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 ) | {"OPENCV_FOR_THREADS_NUM": "1", "LOKY_MAX_CPU_COUNT": "1"}
+# Or glibc gives each chunk's memory back to the system, and the next chunk faults it in again.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 TRIES = 2
 IDLE_SECONDS = 300
 CONNECT_SECONDS = 10
@@ -79,7 +81,7 @@ class LocalWorkers:
     @cached_property
     def _cores(self) -> int:
         """Counting reads several files, which costs as much as a small job."""
-        from joblib import cpu_count
+        from loky import cpu_count
 
         # A daemon, such as a worker of the user's own pool, may not start processes.
         return 1 if current_process().daemon else int(cpu_count())
@@ -144,10 +146,11 @@ def _report(function: Callable[[Any], Any], job: Any) -> Report:
 
 
 def _new_pool() -> Any:
-    from joblib.externals.loky import ProcessPoolExecutor
+    from loky import ProcessPoolExecutor
 
+    variables = ONE_THREAD | KEEP_MEMORY
     pool = ProcessPoolExecutor(
-        1, timeout=IDLE_SECONDS, initializer=_prepare_worker, initargs=(os.getpid(),), env=ONE_THREAD
+        1, timeout=IDLE_SECONDS, initializer=_prepare_worker, initargs=(os.getpid(),), env=variables
     )
     if hasattr(signal, "pthread_sigmask"):
         # The worker inherits this thread's mask, so Ctrl-C cannot catch it half started.
