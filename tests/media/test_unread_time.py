@@ -180,7 +180,9 @@ def test_opencvs_lack_of_memory_is_named_and_not_cached(tmp_path, monkeypatch):
 
 
 UNDER_LIMITS = """
-import resource, sys
+import os, resource, sys
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Another thread might ask for its buffer after the limit is set.
 import mien.media.images, mien.media.video, numpy
 from mien.media import open_clip
 
