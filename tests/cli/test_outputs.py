@@ -1,6 +1,7 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from actors import clips, marks, perform
 from PIL import Image
@@ -174,3 +175,11 @@ def test_the_demo_replaces_no_edit_and_no_ones_video(run):
     video.write_text("mine")
     done = run("demo", "-o", "demo", "--force")
     assert (done.status, "is a recording" in done.err, video.read_text()) == (2, True, "mine")
+
+
+def test_the_tables_in_one_folder_join_on_paths_that_lead_from_it(run):
+    Path("out").mkdir()
+    tables = ["-o", "out/events.csv", "--summary", "out/summary.csv", "--frames", "out/frames.csv"]
+    assert run("scan", "m.mien", "a.csv", *tables).status == 0
+    assert run("measure", "a.csv", "-o", "out/signals.csv").status == 0
+    assert [set(pd.read_csv(path)["path"]) for path in Path("out").iterdir()] == [{"../a.csv"}] * 4

@@ -1,6 +1,6 @@
 """Write a scan's events in the format that the output's name asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,17 +65,28 @@ def write_events(
     if suffix == ".boris":
         write_boris(outputs[0], result)
     else:
-        write_manifest(result.events, path, result.recordings)
+        write_with_paths(result.events, path, result.recordings)
     return outputs
 
 
-def write_manifest(table: pd.DataFrame, path: PathLike | None, recordings: Sequence[Recording] = ()) -> None:
-    """Write a table so that its paths are right from its own folder. They name recordings, or else files."""
+def write_with_paths(
+    table: pd.DataFrame | Iterator[pd.DataFrame], path: PathLike | None, recordings: Sequence[Recording] = ()
+) -> None:
+    """As `write_csv`, with any paths right from the table's own folder, so that a folder's tables join.
+
+    They name recordings, or else files.
+    """
     folder = Path.cwd() if path is None or is_stream(Path(path)) else absolute(Path(path)).parent
-    places = {given: absolute(given) for given in table["path"].dropna().unique()}
-    places |= {recording.given: recording.path for recording in recordings}
-    cells = {given: _path_cell(given, place, folder) for given, place in places.items()}
-    write_csv(table.assign(path=table["path"].map(cells)), path)
+    places = {recording.given: recording.path for recording in recordings}
+
+    def placed(piece: pd.DataFrame) -> pd.DataFrame:
+        if "path" not in piece:
+            return piece
+        names = piece["path"].dropna().unique()
+        cells = {given: _path_cell(given, places.get(given) or absolute(given), folder) for given in names}
+        return piece.assign(path=piece["path"].map(cells))
+
+    write_csv(map(placed, table if isinstance(table, Iterator) else [table]), path)
 
 
 def _suffix(path: PathLike | None, add_to: PathLike | None) -> str:

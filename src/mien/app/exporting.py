@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 import mien
-from mien.annotations.events import event_outputs, write_manifest
+from mien.annotations.events import event_outputs, write_with_paths
 from mien.annotations.links import distinct_names
 from mien.annotations.results import Recording, ScanResult
 from mien.app.contents import EXPORTS, Contents, is_enrolment
@@ -16,7 +16,6 @@ from mien.app.findings import Finding, final_events
 from mien.errors import MienError
 from mien.model import Model
 from mien.support.replacing import Kind, check_replaceable
-from mien.support.tables import write_csv
 
 EVENT_FILES = {"events": "events.csv", "elan": "events.eaf", "boris": "events.boris"}
 
@@ -54,12 +53,7 @@ def export_events(contents: Contents, result: ScanResult, kind: str) -> list[Pat
 def export_summary(
     contents: Contents, summary: pd.DataFrame, recordings: list[Recording], name: str
 ) -> list[Path]:
-    """Its paths are those of the events' table, so that the two join."""
-    path = _free_name(contents, name)
-    if "path" in summary:
-        write_manifest(summary, path, recordings)
-    else:
-        write_csv(summary, path)
+    write_with_paths(summary, path := _free_name(contents, name), recordings)
     return [path]
 
 

@@ -25,14 +25,14 @@ def measure(
 
     Distances are in units of the distance between the eyes, and angles in degrees.
     """
+    from mien.annotations.events import write_with_paths
     from mien.detection.measuring import measure_in_pieces
     from mien.inputs import InputReader
-    from mien.support.tables import write_csv
 
     marks = (reader := InputReader(**reading)).inputs(inputs)
     failures: list[ClipError] = []
     with writing([output], [*inputs, *marks], force) as claim:
-        write_csv(measure_in_pieces(marks, reader, rate, failures), output)
+        write_with_paths(measure_in_pieces(marks, reader, rate, failures), output)
         if output:
             logger.info("Wrote %s.", claim.place(output))
     exit_if_any(failures)

@@ -48,10 +48,9 @@ def scan(
 
     If it is stopped, the same command carries on from where it was.
     """
-    from mien.annotations.events import event_outputs
+    from mien.annotations.events import event_outputs, write_with_paths
     from mien.annotations.summary import check_grouping
     from mien.inputs import InputReader
-    from mien.support.tables import write_csv
 
     if not summary and (summary_by or bin_seconds is not None):
         raise mien.MienError("--summary-by and --bin shape the summary. Give --summary FILE.csv as well.")
@@ -66,9 +65,9 @@ def scan(
         result = finder.scan_in_full(marks, rate, scheduler, bool(frames or report), **reading)
         written = mien.write_events(result, output, add_to, planned)
         if frames and result.frames is not None:
-            write_csv(result.frames, frames)
+            write_with_paths(result.frames, frames, result.recordings)
         if summary:
-            write_csv(mien.summarise(result, by, bin_seconds), summary)
+            write_with_paths(mien.summarise(result, by, bin_seconds), summary, result.recordings)
         if report:
             mien.write_report(result, report, reading["mirror"], reading.get("fps"))
         if names := [str(claim.place(path)) for path in (*written, frames, summary, report) if path]:
@@ -94,14 +93,14 @@ def suggest(
 
     Keep each row's label, or change it to (none), and give the file to fit --add-to.
     """
-    from mien.annotations.events import write_manifest
+    from mien.annotations.events import write_with_paths
     from mien.inputs import InputReader
 
     model, inputs = options.split_model(arguments, actions)
     marks = InputReader(**reading).inputs(inputs)
     with writing([output], [model, *inputs, *marks], force) as claim:
         table = options.open_model(model).select(actions).suggest(marks, count, rate, **reading)
-        write_manifest(table, output)
+        write_with_paths(table, output)
         if output:
             step = "Keep each label or change it to (none), then give the file to fit --add-to."
             logger.info("Wrote %d spans to %s. %s", len(table), claim.place(output), step)
