@@ -68,6 +68,11 @@ def test_a_slow_drift_is_no_event_but_a_faint_frozen_action_is(smiles):
     assert (len(spans(smiles, 0.3 * np.sin(times / 9))), len(spans(smiles, np.full(150, 0.35)))) == (0, 1)
 
 
+def test_a_slight_movement_in_a_still_score_is_not_magnified_into_an_event(smiles):
+    times = np.arange(60 * RATE) / RATE
+    assert [len(spans(smiles, height * (times % 20 > 18))) for height in (0.2, 0.4)] == [0, 3]
+
+
 def test_strangers_who_smile_or_rest_throughout_are_told_apart_alone(shared_data):
     table = pd.read_csv(shared_data / "london/manifest.csv")
     table["path"] = [shared_data / "london" / path for path in table["path"]]

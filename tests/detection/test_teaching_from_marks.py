@@ -22,6 +22,17 @@ def test_overlapping_marks_teach_each_action(tmp_path):
     assert_events(model.scan(perform(tmp_path / "b.csv", 20, events, person="b")), events)
 
 
+def test_lookalikes_compete_only_if_someone_looked_for_both_in_one_place(tmp_path):
+    smiles, grins = SMILES[:3], [("grin", start, end) for _, start, end in SMILES[3:6]]
+    first, second, tested = (perform(tmp_path / f"{name}.csv", 32, SMILES) for name in "abc")
+    apart = mien.fit([marks(first, smiles), marks(second, grins)])
+    assert_events(apart.scan(tested), [(label, *times) for _, *times in SMILES for label in apart.actions])
+    assert len(mien.fit(marks(first, [*smiles, *grins])).scan(tested)) == len(SMILES)
+    short = {label: perform(tmp_path / f"{label}.csv", 5, SMILES[:1]) for label in apart.actions}
+    model = mien.fit([marks(path, [(label, *SMILES[0][1:])]) for label, path in short.items()])
+    assert [action.rivals for action in model._detector.actions] == [["smile"], ["grin"]]
+
+
 def test_only_coded_time_supplies_background(tmp_path):
     path = perform(tmp_path / "a.csv", 32, SMILES)
     (excerpt,) = mien.fit(marks(path, [SMILES[0], ("(coded)", 0, 5)]))._store.excerpts

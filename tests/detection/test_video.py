@@ -79,6 +79,14 @@ def test_a_killed_scan_carries_on_to_the_same_events(model, studio, long_video, 
     pd.testing.assert_frame_equal(resumed.iloc[:, 1:], model.scan(long_video).iloc[:, 1:], atol=2e-3)
 
 
+def test_on_a_very_still_face_an_action_alone_has_the_events_of_a_full_scan(model, long_video):
+    """A smile narrows the eyes a little, and nothing else moves a wink's score."""
+    assert_events(full := model.scan(long_video), SMILES)
+    for action in model.actions:
+        alone = model.select(action).scan(long_video, rate=model.rate)
+        assert alone.to_numpy().tolist() == full[full["label"] == action].to_numpy().tolist()
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_same_events(model, long_video, monkeypatch):
     distributed = pytest.importorskip("distributed", reason="needs the dask extra")
     plain, killed = model.scan(long_video), []

@@ -42,8 +42,8 @@ class Action:
         Each feature's weight, and how much of a usual mark's score it gives.
     directions : list of (width,)
         What each detail is projected on. Empty where its weight is 0.
-    rivals, apart : list of str
-        ``apart`` is the actions that it was never marked with, and ``rivals`` those that it was mistaken for.
+    rivals : list of str
+        The actions that it is mistaken for, and that are known to come without it.
     refused : (false alarms, width)
         The `likeness.outlines` of what was answered ``(none)``.
     """
@@ -59,7 +59,6 @@ class Action:
     edge: float
     threshold: float
     rivals: list[str]
-    apart: list[str] = field(default_factory=list)
     timing: Timing = field(default_factory=Timing)
     refused: Floats = field(default_factory=lambda: np.zeros(0))
 
@@ -104,7 +103,7 @@ class Action:
         strengths = self.hills(clock, self.score(clock, raw, Standard(rest, 1))).strengths
         # Where rest is in doubt, a face must stand clear of that doubt. A brief action needs no rest.
         least = tuning.caution * doubt * (not self.is_brief)
-        return Standard(rest, max(_usual_height(strengths, liveliness, tuning), least))
+        return Standard(rest, max(_usual_height(strengths, widest, liveliness, tuning), least))
 
     def score(self, clock: Clock, raw: Floats, standard: Standard) -> Floats:
         rise = raw - standard.rest
@@ -116,10 +115,6 @@ class Action:
             return np.asarray((passing + self.tuning.sudden * (sudden - passing)) / standard.height)
         lasting = clock.lasting(rise, LASTING_SECONDS).clip(0)
         return np.asarray((rise - self.tuning.lasting * lasting) / standard.height)
-
-    def rivals_at(self, standard: Standard) -> list[str]:
-        """A frozen face's score is magnified, and so is whatever another action leaks into it."""
-        return self.apart if standard.height < self.tuning.faintest and not self.is_brief else self.rivals
 
     def hills(self, clock: Clock, score: Floats) -> Hills:
         return self.timing.hills(clock, score, self.edge, self.seconds, self.is_brief, self.tuning)
@@ -136,9 +131,10 @@ class Action:
         return np.asarray(squares / (1 + squares))
 
 
-def _usual_height(strengths: Floats, liveliness: float, tuning: Tuning) -> float:
+def _usual_height(strengths: Floats, widest: float, liveliness: float, tuning: Tuning) -> float:
     """How strongly someone acts, by their own events. A frozen face has no noise to be taken for one."""
-    least = max(tuning.faintest * liveliness, tuning.faintest_frozen)
+    # Only a level that it keeps is magnified so far. A slight movement may be another action's leak.
+    least = float(np.clip(widest / tuning.faintest_frozen, tuning.faintest_frozen, tuning.faintest))
     height = max(liveliness, least)
     for _ in range(10):
         events, with_near = (passing(strengths, share * tuning.threshold * height) for share in (1, 0.5))

@@ -161,11 +161,10 @@ class Detector:
         ]
 
     def _is_outbid(self, action: Action, hills: Hills, times: Floats, traces: Sequence[Trace]) -> Bools:
-        trace = traces[self.labels.index(action.label)]
-        bids, rivals = _bids(action, hills, times, trace.scores), action.rivals_at(trace.standard)
+        bids = _bids(action, hills, times, traces[self.labels.index(action.label)].scores)
         is_outbid = np.zeros(len(bids), bool)
         for rival, (scores, theirs, _) in zip(self.actions, traces, strict=True):
-            if rival.label in rivals:
+            if rival.label in action.rivals:
                 events = rival.events(theirs)
                 own, other, _ = hills.meeting(events.starts, events.ends)
                 is_outbid[own[_bids(rival, events, times, scores)[other] > bids[own]]] = True

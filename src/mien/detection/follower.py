@@ -102,9 +102,8 @@ class Follower:
         first = max(first, earliest)
         if not has_moved or last < self._now - watch.delay - GAP_SECONDS:
             return None
-        rivals = action.rivals_at(watch.standard)
         traces = [
-            Trace(one.scores, one.hills() if one.action.label in rivals else NO_HILLS, one.standard)
+            Trace(one.scores, one.hills() if one.action.label in action.rivals else NO_HILLS, one.standard)
             for one in self._watches
         ]
         # A pose that is more like a (none) than like a mark must wait, until its length tells them apart.

@@ -14,6 +14,7 @@ from mien.detection.measured import Measured
 from mien.detection.movement import features
 from mien.detection.stack import Stack
 from mien.examples.excerpts import frames_in, is_timed, times_of
+from mien.examples.surroundings import MARGIN_SECONDS
 from mien.face.track import FrontEnd
 from mien.labels import CODED, MISSING, NONE, RESERVED, REST
 from mien.signals.clock import STILL_SECONDS, Clock, end_to_end
@@ -23,6 +24,8 @@ from mien.support.arrays import Bools, Floats, Ints
 OTHER_LENGTH = 4
 # A built-in action counts as this many marks.
 START_MARKS = 10
+# Less than the time that is kept on one side of a mark, so such an excerpt is the whole of its recording.
+SHORT_SECONDS = max(MARGIN_SECONDS)
 
 
 def is_about(refusal: Mark, label: str, usual_seconds: Mapping[str, float]) -> bool:
@@ -61,6 +64,8 @@ class Footage:
         self.has_coding = np.repeat(
             [any(mark.label == CODED for mark in one.marks) for one in excerpts], sizes
         )
+        self.recordings = np.repeat(np.arange(len(excerpts)), sizes)
+        self.is_short = np.repeat([one.times[-1] - one.times[0] < SHORT_SECONDS for one in excerpts], sizes)
         self.is_whole = np.concatenate([_is_whole(one.columns) for one in excerpts])
         self.marks: list[tuple[Mark, slice]] = []
         self.spans: dict[str, list[slice]] = defaultdict(list)
@@ -148,6 +153,13 @@ class Evidence:
     @cached_property
     def others(self) -> list[str]:
         return [label for label in self.footage.actions if label != self.label]
+
+    @cached_property
+    def sought(self) -> Bools:
+        """The frames in which someone looked for it. A short recording's marks name all that it shows."""
+        recordings = self.footage.recordings
+        is_marked_there = np.isin(recordings, recordings[[mark.start for mark in self.marks]])
+        return np.asarray(self.trusted | is_marked_there | self.footage.is_short)
 
     @cached_property
     def lengths(self) -> Floats:

@@ -36,14 +36,8 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
         merit = _agreement(evidence, hills) - _oddness(evidence, edge, tuning)
         choices.append((merit.max(), replace(choice, threshold=float(THRESHOLDS[merit.argmax()])), hills))
     _, action, hills = max(choices, key=lambda choice: choice[0])
-    near = _near(action, hills)
-    apart = [label for label in evidence.others if footage.frames_of(label)[evidence.shown > 0].mean() < 0.1]
-    rivals = [
-        label
-        for label in apart
-        if (near.meeting(*footage.times_of(footage.spans[label]))[2] > SAME_SPAN).any()
-    ]
-    return replace(action, rivals=rivals, apart=apart, refused=_refused(evidence, near))
+    rivals = [label for label in evidence.others if _is_rival(action, evidence, hills, label)]
+    return replace(action, rivals=rivals, refused=_refused(evidence, _near(action, hills)))
 
 
 def with_false_alarms(start: Action, evidence: Evidence, score: Floats) -> Action:
@@ -53,6 +47,15 @@ def with_false_alarms(start: Action, evidence: Evidence, score: Floats) -> Actio
     merit = 1 / (1 + false / (2 * evidence.phantoms)) - _oddness(evidence, start.edge, start.tuning)
     threshold = max(float(THRESHOLDS[merit.argmax()]), start.threshold) if false.any() else start.threshold
     return replace(start, threshold=threshold, refused=_refused(evidence, near))
+
+
+def _is_rival(action: Action, evidence: Evidence, hills: Hills, other: str) -> bool:
+    """Whether it is mistaken for another action. Where no one looked for it, it may rightly be found."""
+    footage = evidence.footage
+    if footage.frames_of(other)[evidence.shown > 0].mean() >= 0.1:
+        return False
+    spans = [span for span in footage.spans[other] if evidence.sought[span].mean() > 0.5]
+    return bool((_near(action, hills).meeting(*footage.times_of(spans))[2] > SAME_SPAN).any())
 
 
 def _near(action: Action, hills: Hills) -> Hills:
