@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from inputs import FOLDER, conversation
+from inputs import FOLDER, conversation, conversation_marks
 from timing import row
 
-RECORDINGS, EVENTS, HOUR = 500, 5000, 3600
+RECORDINGS, EVENTS, HOUR, MARKS = 500, 5000, 3600, 5
 FIRST_SCREEN_BUDGET, NEW_EVENTS_BUDGET, KEY_BUDGET_MS = 2, 2, 50
 KEYS = [*"nanr", "ArrowRight", "ArrowDown", *"nwp", "Delete", "m", "ArrowRight", *"mb+-", "ArrowUp", "Escape"]
 # From each key's arrival until the browser has painted what it did.
@@ -61,12 +61,15 @@ def first_screen_row(page, video: Path) -> dict:
 
 
 def new_events_row(page, folder: Path, smiles: pd.DataFrame) -> dict:
-    """Smiles are marked by key as a new action, in whole seconds."""
-    waits = []
+    """Smiles are marked by key, in whole seconds: as a new action, unless the folder has marks."""
+    waits, earlier = [], len(pd.read_csv(marks)) if (marks := folder / "marks.csv").exists() else 0
     with opened(page, folder):
         settle(page)
-        page.keyboard.press("c")
-        page.keyboard.type("grin\n")
+        if earlier:
+            page.get_by_label("Action", exact=True).select_option("grin")
+        else:
+            page.keyboard.press("c")
+            page.keyboard.type("grin\n")
         for start, end in smiles[["start", "end"]].round().astype(int).to_numpy():
             settle(page)
             for key in ["Home", *["Shift+ArrowRight"] * start, "m", *["Shift+ArrowRight"] * (end - start)]:
@@ -76,8 +79,8 @@ def new_events_row(page, folder: Path, smiles: pd.DataFrame) -> dict:
             page.keyboard.press("m")
             settle(page)
             waits.append(page.evaluate(LAST_EVENTS) / 1000)
-    work = f"new events in an hour, slowest of {len(waits)} marks, s (median {np.median(waits):.2f})"
-    return row(work, max(waits), NEW_EVENTS_BUDGET, "1×")
+    work = f"new events in an hour, slowest of {len(waits)} marks after {earlier}, s"
+    return row(f"{work} (median {np.median(waits):.2f})", max(waits), NEW_EVENTS_BUDGET, "1×")
 
 
 def key_row(page, folder: Path, name: str) -> dict:
@@ -108,15 +111,18 @@ def rows(data: Path) -> list[dict]:
     from playwright.sync_api import sync_playwright
 
     video = data / "conversation" / "conversation.webm"
-    smiles = pd.read_csv(video.with_name("manifest.csv")).query("label == 'smile'").head(5)
-    (hour := FOLDER / "hour").mkdir()
-    (hour / "hour.mp4").symlink_to(conversation(data, HOUR))
+    smiles = conversation_marks(data, Path("hour.mp4"), HOUR // 200).query("label == 'smile'")
+    hour, marked = FOLDER / "hour", FOLDER / "marked"
+    for folder in (hour, marked):
+        folder.mkdir()
+        (folder / "hour.mp4").symlink_to(conversation(data, HOUR))
+    smiles[MARKS:].assign(label="grin").to_csv(marked / "marks.csv", index=False)
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 650})
         page.add_init_script(TIME_KEYS)
         return [
             first_screen_row(page, video),
-            new_events_row(page, hour, smiles),
+            *(new_events_row(page, folder, smiles[:MARKS]) for folder in (hour, marked)),
             key_row(page, hour, "hour.mp4"),
         ]
