@@ -46,7 +46,7 @@ class Page:
     """Asks what the page would, of an application in this process."""
 
     def __init__(self, api: Api) -> None:
-        from starlette.testclient import TestClient  # It needs httpx, which the other groups do not.
+        from starlette.testclient import TestClient  # It needs httpx2, which the other groups do not.
 
         keys = Keys()
         headers = {"Authorization": f"token {keys.token}"}

@@ -70,7 +70,7 @@ def with_glasses(video: Path, folder: Path) -> str:
         return picture
 
     with open_clip(video) as clip:
-        pictures = map(painted, (frame.rgb() for frame in clip.frames()), corners.mean(axis=2))
+        pictures = map(painted, (frame.rgb() for frame in clip.frames()), corners.mean(axis=2), strict=False)
         return str(write_frames(path, pictures, 1 / np.median(np.diff(track.times))))
 
 

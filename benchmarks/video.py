@@ -1,6 +1,7 @@
 """Time `mien scan`, as a whole process with an empty cache, beside Face Mesh's loop over the same file."""
 
 import os
+import shutil
 import sys
 from collections.abc import Collection
 from functools import cache
@@ -22,7 +23,8 @@ from timing import RUNS, Cost, output_of, row, run_command, typical
 
 import mien
 
-PEER = "mediapipe==0.10.21"
+# The release that mien takes its networks from, and the last Python that it was built for.
+PEER, PEER_PYTHON = "mediapipe==0.10.21", "python3.12"
 # Every ninth clip covers all the actors.
 CLIP_STRIDE = 9
 # Each row is footage and a kind of scan.
@@ -40,7 +42,9 @@ NEAR_DECODING = 1.2
 
 @cache
 def installed_peer() -> Path:
-    output_of(sys.executable, "-m", "venv", FOLDER / "peer")
+    if (older := shutil.which(PEER_PYTHON)) is None:
+        sys.exit(f"{PEER} needs {PEER_PYTHON}. Install that, or name a Python that has it with --peer.")
+    output_of(older, "-m", "venv", FOLDER / "peer")
     python = FOLDER / "peer" / "bin" / "python"
     output_of(python, "-m", "pip", "install", PEER)
     return python

@@ -1,5 +1,6 @@
 """Run the manual's examples in a copy of the demo's folder, and follow its links."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -57,3 +58,13 @@ def test_every_link_within_the_manual_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+def test_editors_and_notebooks_can_read_every_public_signature():
+    """Annotations are evaluated for this, so one that names a lazily imported class must be quoted."""
+    methods = [
+        method for name, method in inspect.getmembers(mien.Model, callable) if not name.startswith("_")
+    ]
+    functions = [own for name in mien.__all__ if inspect.isfunction(own := getattr(mien, name))]
+    for function in [*methods, *functions]:
+        assert inspect.signature(function).return_annotation is not inspect.Signature.empty

@@ -42,7 +42,7 @@ class Finder:
         """The frames a second that `scan` reads by default."""
         return self._detectors[0].rate
 
-    def select(self, actions: str | Iterable[str] | None) -> "Finder":
+    def select(self, actions: str | Iterable[str] | None) -> Finder:
         """Something that scans, suggests and streams as this does, for these actions only. None is all."""
         if actions is None:
             return self
@@ -117,7 +117,7 @@ class Finder:
             scans = [self._joined(cast(Source, inputs), InputReader(**options), rate, None, False, True)]
         return suggest(scans, self.actions, self._marks, count)
 
-    def stream(self, mirror: bool = False) -> "Stream":
+    def stream(self, mirror: bool = False) -> "Stream":  # noqa: UP037  Quoted, or `inspect.signature` fails.
         """An object that scans live video, a frame at a time."""
         from mien.detection.stream import Stream
 

@@ -1,6 +1,6 @@
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 import pytest
 from actors import perform
 
@@ -107,6 +107,6 @@ def test_a_tab_of_another_folder_cannot_write_here(client):
 
 def test_the_command_prints_its_address_and_names_a_port_in_use(serve, folder, capfd):
     address = serve(folder).address
-    assert address.startswith("http://127.0.0.1:") and httpx.get(address, trust_env=False).status_code == 200
+    assert address.startswith("http://127.0.0.1:") and httpx2.get(address, trust_env=False).status_code == 200
     assert serve(folder, urlsplit(address).port).wait(60) == 2
     assert "cannot be used" in capfd.readouterr().err

@@ -103,7 +103,7 @@ def test_the_iteration_of_the_paper_classifies(model, planted):
 def test_works_in_a_search_and_a_pipeline(planted):
     search = GridSearchCV(CHiSLRClassifier(), {"lambda_g": [1, 4.5]}, cv=3).fit(list(planted.X), planted.y)
     assert search.best_score_ == 1
-    pipeline = make_pipeline(SLRClassifier(), LogisticRegression(C=100)).fit(planted.X, planted.y)
+    pipeline = make_pipeline(SLRClassifier(), LogisticRegression(alpha=0.01)).fit(planted.X, planted.y)
     assert pipeline.score(planted.action, planted.truth) == 1
 
 

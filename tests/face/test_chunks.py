@@ -14,7 +14,7 @@ FPS, SECONDS = 10, 120
 def written(path, key_seconds):
     with av.open(path, "w") as container:
         stream = container.add_stream("h264", FPS, {"g": str(key_seconds * FPS), "sc_threshold": "0"})
-        stream.width = stream.height = 32
+        stream.cctx.width = stream.cctx.height = 32
         for index in range(SECONDS * FPS):
             picture = np.full((32, 32), index % 200, np.uint8)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))

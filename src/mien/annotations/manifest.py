@@ -58,7 +58,7 @@ def read_manifest(path: Path, reading: ParseContext) -> list[Mark] | None:
     return _marks(table, str(path), "line", [folder, path.resolve().parent], reading)
 
 
-def read_frame(frame: "pd.DataFrame", reading: ParseContext) -> list[Mark]:
+def read_frame(frame: pd.DataFrame, reading: ParseContext) -> list[Mark]:
     """The marks of a pandas table. Its paths are relative to the working folder."""
     names = [str(name) for name in frame.columns]
     if not _is_header(names):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Union, get_args
+from typing import TYPE_CHECKING, get_args
 
 from mien.annotations.boris.export import read_export
 from mien.annotations.folders import entries, find_clips, is_one_clip, read_action_folders
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-OneSource = Union[PathLike, Mark, "pd.DataFrame"]
-Source = Union[OneSource, Sequence[OneSource]]  # noqa: UP007
+type OneSource = PathLike | Mark | pd.DataFrame
+type Source = OneSource | Sequence[OneSource]
 _PROJECT_SUFFIXES = (".eaf", ".boris", ".boris.gz")
 
 

@@ -44,7 +44,7 @@ class Finding:
     @classmethod
     def of(
         cls, name: str, path: Path, scan: Scan | str, notes: Mapping[str, int], made_from: object
-    ) -> "Finding":
+    ) -> Finding:
         """From a scan, or the reason why there is none, and what was noted as it was read."""
         if isinstance(scan, str):
             unread = Recording(path, name, math.nan, (1,), status="unreadable")
@@ -66,7 +66,7 @@ class Finding:
         """`boxes`, in the frames where each face is seen."""
         return {face: own[np.isfinite(own[:, 1])] for face, own in self.boxes.items()}
 
-    def thinned(self) -> "Finding":
+    def thinned(self) -> Finding:
         """Without what only an open recording needs."""
         if self.is_thinned:
             return self

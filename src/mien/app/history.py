@@ -24,7 +24,7 @@ class Edit:
     id: str = ""
     number: int = 0
 
-    def reversed(self, kind: Literal["undo", "redo"]) -> "Edit":
+    def reversed(self, kind: Literal["undo", "redo"]) -> Edit:
         changes = [(after, before) for before, after in reversed(self.changes)]
         settings = {key: (after, before) for key, (before, after) in self.settings.items()}
         return replace(self, changes=changes, settings=settings, kind=kind)
@@ -88,7 +88,7 @@ class History:
             data = json.loads(line)
             if data.pop("version") <= FORMAT_VERSION:
                 return Edit(**data | {"changes": changes_from_json(data["changes"])})
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except AttributeError, LookupError, TypeError, ValueError:
             raise MienError(
                 f"{self._path}: line {len(self.edits) + 1} is damaged. Delete that line. The marks are safe."
             ) from None

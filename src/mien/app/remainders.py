@@ -61,12 +61,12 @@ def counted(events: pd.DataFrame) -> pd.DataFrame:
     return _merged(events.assign(confirmed=is_mark | is_led.shift(-1, fill_value=False)), trails | is_led)
 
 
-def _in_lanes(events: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[float]"]:
+def _in_lanes(events: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series[float]]:
     """Sorted, with the seconds to each from the end of all before it in its lane. NaN for the first."""
     events = events.sort_values(["path", "face", "label", "start"])
     lanes = [events["path"], events["face"], events["label"]]
     return events, events["start"] - events["end"].groupby(lanes).cummax().groupby(lanes).shift()
 
 
-def _merged(events: pd.DataFrame, joins_last: "pd.Series[bool]") -> pd.DataFrame:
+def _merged(events: pd.DataFrame, joins_last: pd.Series[bool]) -> pd.DataFrame:
     return events.assign(end=events["end"].groupby((~joins_last).cumsum()).transform("max"))[~joins_last]

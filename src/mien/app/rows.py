@@ -58,7 +58,7 @@ class Row:
         return vars(self) | {"notes": dict(self.notes)}
 
     @classmethod
-    def from_json(cls, data: Json) -> "Row":
+    def from_json(cls, data: Json) -> Row:
         """Refuses what a manifest could not hold."""
         start, end = (None if data.get(name) is None else float(data[name]) for name in ("start", "end"))
         if not 0 <= (start or 0) <= (MAX_SECONDS if end is None else end) <= MAX_SECONDS:

@@ -50,7 +50,7 @@ def live(
                 break
 
 
-def _print(update: "Update") -> bool:
+def _print(update: Update) -> bool:
     """False if the reader has gone."""
     lines = [
         json.dumps({"time": round(update.time, 3), "face": one.face, "label": one.label, "event": kind})

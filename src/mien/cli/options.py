@@ -75,7 +75,7 @@ READING: dict[str, tuple[Any, object]] = {
 }
 
 
-def open_model(name: str | Path | None) -> "Model":
+def open_model(name: str | Path | None) -> Model:
     """A saved model or, for None or the word ``builtin``, the built-in actions."""
     return mien.builtin() if name is None or str(name) == BUILTIN else mien.load(name)
 
@@ -125,8 +125,8 @@ def writing(
     inputs: Iterable[Any],
     force: bool,
     folder: Path | None = None,
-    kind: "Kind" = "result",
-) -> Iterator["Claim"]:
+    kind: Kind = "result",
+) -> Iterator[Claim]:
     """Check a command's outputs before the work starts, and guard them until it ends.
 
     Outputs in ``folder`` may wait for it to be made.

@@ -44,7 +44,7 @@ class Terminal:
         self._bars.update(self._tasks[progress.task], completed=progress.done, total=progress.total)
 
 
-def _new_bars() -> "rich.progress.Progress":
+def _new_bars() -> rich.progress.Progress:
     from rich import progress
     from rich.console import Console
 

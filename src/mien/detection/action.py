@@ -150,6 +150,6 @@ def window_for(seconds: float, tuning: Tuning) -> float:
     return min(tuning.smoothing * max(seconds - UNSMOOTHED_SECONDS, 0.01), LONGEST_WINDOW)
 
 
-def passing(strengths: Floats, threshold: float | Floats) -> Floats:
+def passing(strengths: np.floating | Floats, threshold: float | np.floating | Floats) -> Floats:
     """A smooth step from 0 to 1 at the threshold."""
     return np.asarray(1 / (1 + (threshold / strengths) ** 8))

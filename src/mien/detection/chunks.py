@@ -67,7 +67,7 @@ class MeasuredChunk(NamedTuple):
     measures: Floats
     damage: str | None = None
 
-    def lost_at(self, time: float) -> "MeasuredChunk":
+    def lost_at(self, time: float) -> MeasuredChunk:
         """A chunk like this one that could not be read: one frame, with no face."""
         rows = self.owners[:0], self.frames[:0], self.boxes[:0], self.measures[:0]
         return MeasuredChunk(np.array([time]), [], *rows)
@@ -135,7 +135,7 @@ class ChunkContents:
         return [track.take_shared(self._is_own & track.present) for track in self._tracks]
 
     def _signals(self) -> list[np.ndarray]:
-        owners, frames = np.nonzero([track.present[self._is_own] for track in self._tracks])
+        owners, frames = np.nonzero(np.array([track.present[self._is_own] for track in self._tracks]))
         boxes = [
             face.boxes() if face.landmarks.shape[1] else np.full((len(face), 4), np.nan, np.float32)
             for face in self._faces

@@ -46,7 +46,7 @@ class Detector:
     marked: MarkedSpans
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Detector":
+    def from_dict(cls, stored: dict[str, Any]) -> Detector:
         """The reverse of `dataclasses.asdict`, after a trip through JSON."""
         actions = [
             Action(
@@ -65,7 +65,7 @@ class Detector:
     def labels(self) -> list[str]:
         return [action.label for action in self.actions]
 
-    def only(self, labels: Collection[str]) -> "Detector":
+    def only(self, labels: Collection[str]) -> Detector:
         return replace(self, actions=[action for action in self.actions if action.label in labels])
 
     @property

@@ -123,7 +123,8 @@ class Follower:
         own = hills.take((hills.starts <= following) & (hills.ends > event.first))
         # A faint hill can pass for the foot of the one before, until it grows.
         last = own.ends[-1] if len(own.ends) else self._now if watch.is_stirring else event.last
-        event = event._replace(last=min(last, self._now), strength=own.strengths.max(initial=event.strength))
+        strength = float(own.strengths.max(initial=event.strength))
+        event = event._replace(last=min(last, self._now), strength=strength)
         self._under_way[watch] = event
         return bool(event.last >= self._now - max(watch.delay, GAP_SECONDS * np.isnan(watch.scores[-1])))
 

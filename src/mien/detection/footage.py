@@ -138,7 +138,7 @@ class Evidence:
     start: Action | None = None
 
     @classmethod
-    def of(cls, footage: Footage, label: str, start: Action | None = None) -> "Evidence":
+    def of(cls, footage: Footage, label: str, start: Action | None = None) -> Evidence:
         trusted = (
             footage.frames_of(CODED, REST) | footage.inside(footage.refusals(label)) | footage.is_trimmed
         )
@@ -194,7 +194,7 @@ class Evidence:
     @cached_property
     def lacking(self) -> Floats:
         """Each frame's weight as a counter-example. An answered false alarm counts as much as a mark."""
-        weights, refused = self.absent / max(self.absent.sum(), 1), self.footage.refusals(self.label)
+        weights, refused = self.absent / max(int(self.absent.sum()), 1), self.footage.refusals(self.label)
         for span in refused:
             weights[span] += self.absent[span] / (span.stop - span.start) / (len(self.marks) + len(refused))
         return np.asarray(weights / max(weights.sum(), 1e-9))

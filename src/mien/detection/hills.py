@@ -18,7 +18,7 @@ class Hills(NamedTuple):
     ends: Floats
     strengths: Floats
 
-    def take(self, which: Bools | Ints | slice) -> "Hills":
+    def take(self, which: Bools | Ints | slice) -> Hills:
         return Hills(*(values[which] for values in self))
 
     def meeting(self, starts: Floats, ends: Floats) -> tuple[Ints, Ints, Floats]:
@@ -41,7 +41,7 @@ class Hills(NamedTuple):
 def find_hills(clock: Clock, score: Floats, edge: float, ceiling: float) -> Hills:
     """Each hill runs while the score is above the share ``edge`` of its height, or of ``ceiling`` if less."""
     found: list[tuple[Floats, ...]] = [(np.zeros(0),) * 3]
-    heights = HEIGHTS[: np.searchsorted(HEIGHTS, min(score.max(), ceiling), "right")]
+    heights = HEIGHTS[: np.searchsorted(HEIGHTS, min(float(score.max()), ceiling), "right")]
     # Only the heights at which the score has a summit can give a hill.
     rises = np.diff(score, prepend=0, append=0)
     summits = score[(clock.is_first | (rises[:-1] >= 0)) & (clock.is_last | (rises[1:] <= 0))]

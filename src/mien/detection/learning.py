@@ -158,6 +158,8 @@ def _without_unmarked(evidence: Evidence, raw: Floats, tuning: Tuning) -> Eviden
     """Drop the background that nobody vouched for and that looks like the marks."""
     rise, footage = evidence.changes(raw), evidence.footage
     firsts, lasts = runs(rise > tuning.threshold / 2, footage.clock.is_first)
-    hills = [hill for hill in map(slice, firsts, lasts + 1) if rise[hill].max() > tuning.threshold]
+    hills = [
+        hill for hill in map(slice, firsts, lasts + 1, strict=True) if rise[hill].max() > tuning.threshold
+    ]
     suspect = footage.inside(hills) & evidence.absent & ~evidence.trusted
     return replace(evidence, absent=evidence.absent & ~suspect) if suspect.any() else evidence

@@ -24,7 +24,7 @@ class Measured(NamedTuple):
     details: list[Stack]
 
     @classmethod
-    def of(cls, track: Track, marks: Sequence[Mark] = (), person: str | None = None) -> "Measured":
+    def of(cls, track: Track, marks: Sequence[Mark] = (), person: str | None = None) -> Measured:
         track = track.take_shared(track.present)
         details = [Stack([values]) for values in measure_details(track, details_of(track.front_end))]
         return cls(marks, person, track.times, measure_columns(track), details)
@@ -32,7 +32,7 @@ class Measured(NamedTuple):
     def frames_of(self, label: str) -> Bools:
         return frames_of(self.marks, self.times, label)
 
-    def take(self, frames: Bools) -> "Measured":
+    def take(self, frames: Bools) -> Measured:
         details = [values.take(frames) for values in self.details]
         return self._replace(times=self.times[frames], columns=self.columns[frames], details=details)
 

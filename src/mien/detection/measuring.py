@@ -77,7 +77,7 @@ def prepare(inputs: Source, rate: Rate = TIMED_RATE, **options: Unpack[ReadOptio
 
 
 def _read(
-    marks: Sequence[Mark], job: "partial[MeasuredChunk]", reader: InputReader, failures: list[ClipError]
+    marks: Sequence[Mark], job: partial[MeasuredChunk], reader: InputReader, failures: list[ClipError]
 ) -> Iterator[Scanned]:
     is_any_read = False
     for scanned in read_recordings(marks, job, reader.fps, "Measuring"):

@@ -82,7 +82,7 @@ def read_recordings(
     task: str,
     check: Check | None = None,
     scheduler: str | None = None,
-) -> Generator[Scanned, None, None]:
+) -> Generator[Scanned]:
     """The whole of each recording that the marks name, once and in order, with no traces yet."""
     rows: dict[Path, list[Mark]] = defaultdict(list)
     for mark in marks:
@@ -109,7 +109,7 @@ def read_recordings(
 
 def _outcomes(
     measure: Callable[[ChunkJob], MeasuredChunk], jobs: list[ChunkJob], task: str, scheduler: str | None
-) -> Generator[MeasuredChunk | Exception, None, None]:
+) -> Generator[MeasuredChunk | Exception]:
     """As `run_jobs`, but no worker is started for as long as the chunks are cached."""
     for done, job in enumerate(jobs):
         with cache.hits_only():

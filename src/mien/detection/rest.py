@@ -61,7 +61,7 @@ class TaughtRest:
 
 
 def learn_rest(
-    evidence: "Evidence",
+    evidence: Evidence,
     rests: Floats,
     variance: float,
     weights: Floats,
@@ -75,14 +75,14 @@ def learn_rest(
     doubts = [*(weights[:named] * usual.between), tuning.drift, tuning.detail_spread * shares[named:].sum()]
     return TaughtRest(
         float(levels.mean()),
-        float(np.linalg.norm(doubts)),
+        float(np.linalg.norm(np.array(doubts))),
         {name: float(own) for name, own in zip(evidence.footage.people, levels, strict=True) if name},
         float(np.hypot(np.sqrt(variance), tuning.noise)),
         *_learn_gauge(evidence, usual),
     )
 
 
-def _learn_gauge(evidence: "Evidence", usual: Population) -> tuple[list[float], list[float], float]:
+def _learn_gauge(evidence: Evidence, usual: Population) -> tuple[list[float], list[float], float]:
     """A linear discriminant of the named signals: 0 on the usual resting face, 1 higher in the marks."""
     columns = evidence.footage.columns
     rest, between, _ = (own[: columns.shape[1]] for own in usual)

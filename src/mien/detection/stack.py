@@ -15,7 +15,7 @@ class Stack:
         self._borders = np.cumsum([0, *map(len, self.pieces)])
 
     @classmethod
-    def joined(cls, stacks: Iterable["Stack"]) -> "Stack":
+    def joined(cls, stacks: Iterable[Stack]) -> Stack:
         return cls(piece for stack in stacks for piece in stack.pieces)
 
     def __matmul__(self, directions: Floats) -> Floats:
@@ -30,10 +30,10 @@ class Stack:
     def mean(self, frames: Ints) -> Floats:
         return np.asarray(np.sum([part.sum(axis=0) for part in self._parts(frames)], axis=0) / len(frames))
 
-    def take(self, is_wanted: Bools) -> "Stack":
+    def take(self, is_wanted: Bools) -> Stack:
         return Stack([*self._parts(np.flatnonzero(is_wanted))] or [self.pieces[0][:0]])
 
-    def filled(self, lacking: float) -> "Stack":
+    def filled(self, lacking: float) -> Stack:
         """With each column's mean in place of NaN, or ``lacking`` if it has none."""
         has_gaps = [np.isnan(piece.max(initial=0)) for piece in self.pieces]
         if not any(has_gaps):

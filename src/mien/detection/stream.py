@@ -98,7 +98,7 @@ class Stream:
         ended = [event for follower in followers.values() for event in follower.finish()]
         return ended + self._end_absences(list(self._lost_at))
 
-    def read(self, source: int | PathLike = 0) -> Generator[Update, None, None]:
+    def read(self, source: int | PathLike = 0) -> Generator[Update]:
         """Push the frames of a camera, given by its number, or of a file at its real pace.
 
         Frames that come while the caller is busy are dropped. The last update holds what `finish` gives, even
@@ -108,7 +108,7 @@ class Stream:
             try:
                 for frame in frames:
                     yield self.push(frame, frame.time)
-            except (MienError, OSError, Cancelled, KeyboardInterrupt):
+            except MienError, OSError, Cancelled, KeyboardInterrupt:
                 yield self._last_update()
                 raise
         yield self._last_update()

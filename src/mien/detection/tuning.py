@@ -46,7 +46,7 @@ class Tuning:
     dragged: float = 2.5  # The seconds for which a cover that comes or goes may drag the rest of the mesh.
     veto: float = 0.5  # An event is dropped if a (none) is nearer than this share of the way to any mark.
 
-    def with_weights(self, settings: Settings) -> "Tuning":
+    def with_weights(self, settings: Settings) -> Tuning:
         """As in the paper, λL is the cost of putting a change down to rest, and λG that of using more."""
         usual, (lambda_l, lambda_g) = recipe_named(settings.recipe), settings.weights
         drift, sparsity = self.drift * usual.lambda_l / lambda_l, self.sparsity * lambda_g / usual.lambda_g

@@ -65,8 +65,8 @@ class Watch:
     def _first_rest(self, clock: Clock, raw: Floats, measures: Floats) -> float:
         """A new face rests as it mostly is, unless it has kept a likelier level or no one rests so."""
         usual, spread = self.action.rest.of_stranger(raw, measures)
-        lowest = -clock.lasting(-raw, KEPT_SECONDS).max()
-        return float(min(np.median(raw), max(usual, lowest), usual + STRANGEST * spread))
+        lowest = -float(clock.lasting(-raw, KEPT_SECONDS).max())
+        return min(float(np.median(raw)), max(usual, lowest), usual + STRANGEST * spread)
 
     def look(self, recent: Frames, with_stills: Frames) -> None:
         """Score the recent frames, given them also `with_stills`."""

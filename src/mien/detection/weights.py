@@ -125,7 +125,7 @@ def _project(evidence: Evidence, values: Stack, tuning: Tuning) -> tuple[Floats,
     # People at rest are counter-examples too, so that the direction tells little about who is in the picture.
     people, firsts = (own[:: len(rests) // MOST_FRAMES + 1] for own in np.unique(owners, return_index=True))
     rows = np.vstack([values.rows(drawn) - rests[owners[drawn]], rests[people] - rests.mean(axis=0)])
-    targets = np.append(evidence.shown[drawn] > 0, np.zeros(len(people)))
+    targets = np.pad(evidence.shown[drawn] > 0, (0, len(people))).astype(float)
     counts = np.append(counts, np.full(len(people), tuning.strangeness * MOST_FRAMES / len(people)))
     kernel = (rows @ rows.T).astype(float)
     kernel += np.diag(tuning.detail_ridge * (np.diag(kernel)[: len(drawn)].mean() + 1e-9) / counts)

@@ -165,7 +165,7 @@ class DictionaryClassifier(
     def _parts(self, Y: Floats, solution: Solution) -> Iterable[ClipParts]:
         action = multiply(self.dictionary_.atoms, solution.coefficients)
         low_rank = np.zeros_like(Y) + solution.low_rank
-        return map(ClipParts, solution.coefficients, action, low_rank, Y - action - low_rank)
+        return map(ClipParts, solution.coefficients, action, low_rank, Y - action - low_rank, strict=True)
 
     def _scores(self, Y: Floats, solution: Solution) -> Floats:
         X = solution.coefficients

@@ -38,7 +38,7 @@ def sparse_part(Y: Floats) -> Floats:
     # One frame is all sparse part, since ‖y‖₁ / √d ≤ ‖y‖₂.
     if not size or Y.shape[1] == 1:
         return Y
-    weight, beta = 1 / np.sqrt(max(Y.shape)), 1 / size
+    weight, beta = 1 / np.sqrt(max(Y.shape)), float(1 / size)
     S, scaled = np.zeros_like(Y), np.zeros_like(Y)
     for _ in range(MOST_STEPS):
         target = Y + scaled

@@ -23,10 +23,10 @@ class PiecedTrack:
     pieces: Mapping[int, Track]
 
     @classmethod
-    def of(cls, track: Track) -> "PiecedTrack":
+    def of(cls, track: Track) -> PiecedTrack:
         """Its pieces share the track's arrays."""
         numbers, firsts = np.unique(track.times // PIECE_SECONDS, return_index=True)
-        stretches = map(slice, firsts, [*firsts[1:], None])
+        stretches = map(slice, firsts, [*firsts[1:], None], strict=False)  # A track may be empty.
         return cls(track.front_end, dict(zip(map(int, numbers), map(track.take, stretches), strict=True)))
 
     def __len__(self) -> int:
@@ -52,12 +52,12 @@ class PiecedTrack:
         parts = parts or [next(iter(self.pieces.values())).take(slice(0))]
         return joined(parts) if len(parts) > 1 else parts[0]
 
-    def kept(self, is_wanted: Bools) -> "PiecedTrack":
+    def kept(self, is_wanted: Bools) -> PiecedTrack:
         """With no other frames in memory."""
         pieces = {number: one if own.all() else one.take(own) for number, one, own in self._with(is_wanted)}
         return PiecedTrack(self.front_end, pieces)
 
-    def joined(self, later: "PiecedTrack") -> "PiecedTrack":
+    def joined(self, later: PiecedTrack) -> PiecedTrack:
         """With another's frames as well. Where both have a frame, the later stands."""
         pieces = {**self.pieces, **later.pieces}
         for number in self.pieces.keys() & later.pieces.keys():

@@ -50,7 +50,7 @@ class ExampleStore:
             for key in sorted(self.tracks.keys() & marks.keys(), key=repr)
         ]
 
-    def with_marks(self, marks: Sequence[Mark]) -> "ExampleStore":
+    def with_marks(self, marks: Sequence[Mark]) -> ExampleStore:
         """A store of other marks, which keeps only the frames that they call for."""
         store, tracks = replace(self, marks=marks), {}
         wanted = wanted_time(marks)
@@ -74,7 +74,7 @@ class ExampleStore:
                 marks[key].append(replace(mark, face=key.face) if is_shared else mark)
         return marks
 
-    def set_aside(self, paths: Iterable[Path]) -> "ExampleStore":
+    def set_aside(self, paths: Iterable[Path]) -> ExampleStore:
         """This store with new names for recordings that have been recorded over, so that both are kept."""
         taken, names = {mark.path for mark in self.marks}, {}
         for path in paths:
@@ -83,7 +83,7 @@ class ExampleStore:
                 names[path] = Path(f"{names[path]} (earlier)")
         return self.renamed(names)
 
-    def renamed(self, names: Mapping[Path, Path]) -> "ExampleStore":
+    def renamed(self, names: Mapping[Path, Path]) -> ExampleStore:
         marks = [
             replace(mark, path=names[mark.path], given=str(names[mark.path])) if mark.path in names else mark
             for mark in self.marks

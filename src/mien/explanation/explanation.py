@@ -66,7 +66,7 @@ class Explanation:
         nearest = f"{self.label} ({self.scores[self.label]:.0%})"
         return nearest if self.known else f"like no taught action; the nearest is {nearest}"
 
-    def draw(self, path: PathLike, beside: "Explanation | None" = None) -> None:
+    def draw(self, path: PathLike, beside: Explanation | None = None) -> None:
         """Write the picture, with another method's explanation below it if one is given."""
         from mien.explanation.picture import explanation_figure
         from mien.plots.saving import save_figure

@@ -87,7 +87,7 @@ def _offer_picture(faces: Mapping[int, Sighting], path: str | Path, mirror: bool
     times, counts = np.unique(np.concatenate([seen.times for seen in faces.values()]), return_counts=True)
     time = float(times[counts.argmax()])
 
-    def fullest_frame() -> "Frame":
+    def fullest_frame() -> Frame:
         with open_clip(path, mirror, fps) as clip:
             return next(clip.frames(time))
 

@@ -40,7 +40,7 @@ class Look(NamedTuple):
     presence: float
 
     @classmethod
-    def of(cls, mesh: Mesh, pose: Floats) -> "Look":
+    def of(cls, mesh: Mesh, pose: Floats) -> Look:
         pixels, cells = mesh.flat
         colours = cast(Floats, cv2.transform(cv2.LUT(pixels, LOGARITHM), _OPPONENT))
         return cls(colours, stretch(cells), pose[:2], max(mesh.presence, 1))

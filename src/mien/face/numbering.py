@@ -20,7 +20,7 @@ Boxes = Mapping[int, Sequence[float]]
 """Each face's left, top, right and bottom, by its number."""
 
 
-def offer_picture(read_frame: "Callable[[], Frame]", boxes: Boxes) -> str:
+def offer_picture(read_frame: Callable[[], Frame], boxes: Boxes) -> str:
     """Write the picture into the cache, and return a sentence that says where it is, or why not."""
     if not cache.is_enabled():
         return "They count from the left. With the cache on, mien writes a picture of them numbered."
@@ -29,12 +29,12 @@ def offer_picture(read_frame: "Callable[[], Frame]", boxes: Boxes) -> str:
         picture = cache.private_path(f"faces-{cache.fingerprint(np.asarray(image))[:12]}.png")
         with atomic_write(picture, private=True, kind=None) as temporary:
             image.save(temporary)
-    except (OSError, MienError):
+    except OSError, MienError:
         return "They count from the left."
     return f"They are numbered in {picture}"
 
 
-def _drawn(frame: "Frame", boxes: Boxes) -> "Image":
+def _drawn(frame: Frame, boxes: Boxes) -> Image:
     from PIL import ImageDraw
     from PIL.Image import fromarray
 

@@ -45,7 +45,7 @@ class Person:
     signature: Floats
     seconds: float
 
-    def absorb(self, other: "Person") -> None:
+    def absorb(self, other: Person) -> None:
         self.keys |= other.keys
         self.company |= other.company
         for run in other.runs:

@@ -30,15 +30,15 @@ class Region(NamedTuple):
             ]
         )
 
-    def turned(self, quarters: int) -> "Region":
+    def turned(self, quarters: int) -> Region:
         """This region after some clockwise quarter turns."""
         return self._replace(angle=self.angle + quarters * math.pi / 2)
 
-    def distance(self, other: "Region") -> float:
+    def distance(self, other: Region) -> float:
         """How far apart the centres are, in sides of the larger region."""
         return math.hypot(self.x - other.x, self.y - other.y) / max(self.side, other.side)
 
-    def mismatch(self, other: "Region") -> float:
+    def mismatch(self, other: Region) -> float:
         """About how far the face's features move between the two regions, in sides."""
         turn = math.remainder(self.angle - other.angle, math.tau)
         return self.distance(other) + 0.4 * abs(math.log(self.side / other.side)) + 0.25 * abs(turn)

@@ -125,7 +125,7 @@ def cached_sightings(
     key = "sightings", front_end_version(), [float(value or 0) for value in (*span, rate, mirror, fps)]
     ((*arrays, motions),) = cached_faces(path, key, measure, identity)
     fields = [np.split(rows, ends) for rows, ends in zip(arrays[::2], arrays[1::2], strict=True)]
-    return list(map(Sighting, *fields, motions.tolist()))
+    return list(map(Sighting, *fields, motions.tolist(), strict=True))
 
 
 def _joined(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -72,11 +72,11 @@ class Track:
         x, y = self.landmarks[..., 0], self.landmarks[..., 1]
         return np.column_stack([x.min(axis=1), y.min(axis=1), x.max(axis=1), y.max(axis=1)])
 
-    def take(self, frames: slice | Ints | Bools) -> "Track":
+    def take(self, frames: slice | Ints | Bools) -> Track:
         """The track at some of its frames."""
         return Track(self.front_end, *(array[frames] for array in self.arrays().values()))
 
-    def take_shared(self, is_wanted: Bools) -> "Track":
+    def take_shared(self, is_wanted: Bools) -> Track:
         """As `take`, but an unbroken stretch shares this track's arrays, so it must only be read."""
         frames = np.flatnonzero(is_wanted)
         if len(frames) and frames[-1] - frames[0] == len(frames) - 1:

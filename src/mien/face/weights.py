@@ -49,8 +49,8 @@ def ensure_weights() -> Path:
     """Check that the networks can run here, download them if need be, and return their folder."""
     if find_spec("ai_edge_litert") is None:
         raise MienError(
-            "Finding faces in video needs ai-edge-litert, which is not installed and has no build for Intel "
-            "Macs or Python 3.15. Install it with pip, or give OpenFace tables as clips."
+            "Finding faces in video needs ai-edge-litert, which has no build for Python 3.15 or Intel Macs. "
+            "Install mien with Python 3.14, or give OpenFace tables as clips."
         )
     folder = weights_folder()
     if _are_in_place():
@@ -86,7 +86,7 @@ def _is_genuine(name: str, content: bytes) -> bool:
 def _read_checked(path: Path) -> bytes | None:
     try:
         content = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except OSError as error:
         raise MienError(f"{path}: cannot be read ({error.strerror}). Fix that, and try again.") from error

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from mien.media.clip import Clip
 
 
-def open_clip(path: str | Path, mirror: bool = False, fps: float | None = None) -> "Clip":
+def open_clip(path: str | Path, mirror: bool = False, fps: float | None = None) -> Clip:
     """Open a video, a folder of numbered frames or a still. The options are `read_tracks`'s."""
     path = require_local(path)
     if fps is not None and not 0 < fps < math.inf:

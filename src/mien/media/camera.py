@@ -27,7 +27,7 @@ SILENT_SECONDS = 8.0
 POLL_SECONDS = 0.05
 MOST_CAMERAS = 100  # OpenCV reads the hundreds of a camera's number as the number of a driver.
 
-Frames = Generator[Frame, None, None]
+Frames = Generator[Frame]
 
 
 def live_frames(source: int | PathLike, mirror: bool = False) -> Frames:

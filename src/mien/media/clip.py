@@ -72,7 +72,7 @@ class Clip(ABC):
 
     def frames(
         self, start: float | None = None, end: float | None = None, rate: float | None = None
-    ) -> Iterator["Frame"]:
+    ) -> Iterator[Frame]:
         """The frames from ``start`` up to but not including ``end``, at most ``rate`` a second.
 
         Time that is lost to damage, or that the clock jumps over, comes as blank frames.
@@ -99,7 +99,7 @@ class Clip(ABC):
         return np.zeros(0)
 
     @abstractmethod
-    def _read(self, selection: Selection) -> Iterator["Frame"]: ...
+    def _read(self, selection: Selection) -> Iterator[Frame]: ...
 
     def _note(self, level: int, text: str) -> None:
         if text not in self._noted:

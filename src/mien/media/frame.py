@@ -26,7 +26,7 @@ class View:
     to_stored: Floats
 
     @classmethod
-    def of(cls, width: int, height: int, turn: Floats | None = None, mirror: bool = False) -> "View":
+    def of(cls, width: int, height: int, turn: Floats | None = None, mirror: bool = False) -> View:
         """The view of a picture of this size in square pixels, after a 2×2 rotation or reflection."""
         turn = np.eye(2) if turn is None else turn
         if mirror:
@@ -57,7 +57,7 @@ class Frame(ABC):
         """An antialiased RGB patch, (height, width, 3), given the map from the patch to the picture."""
         return self.cut(to_picture, width, height).rgb
 
-    def cut(self, to_picture: Floats, width: int, height: int) -> "Patch":
+    def cut(self, to_picture: Floats, width: int, height: int) -> Patch:
         """As `warp`, in grey too. In most video, grey alone takes a third of the work."""
         return Patch(self, self._to_stored @ to_picture, width, height)
 

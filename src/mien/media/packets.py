@@ -27,7 +27,7 @@ REORDER_DEPTH = 16
 class Packet(NamedTuple):
     """One compressed frame, or None if it is lost, and the time at which it is shown."""
 
-    data: "av.Packet[av.VideoStream] | None"
+    data: av.Packet[av.VideoStream] | None
     time: float
 
     @property
@@ -115,7 +115,7 @@ class PacketSource:
         self._is_at_start = False
         try:
             self._container.seek(math.floor((time + self._origin) / self._tick), stream=self.stream)
-        except (av.FFmpegError, OverflowError):
+        except av.FFmpegError, OverflowError:
             return False
         finally:
             self._file.check()
@@ -150,7 +150,7 @@ class PacketSource:
             latest = last_stamp if latest is None else max(latest, last_stamp)
             yield Packet(data, self.time_of(last_stamp))
 
-    def _stored(self) -> "Iterator[tuple[av.Packet[av.VideoStream], bool]]":
+    def _stored(self) -> Iterator[tuple[av.Packet[av.VideoStream], bool]]:
         """The stream's packets as they lie in the file, and whether bytes are missing just before each."""
         read_to, since_damage = 0, math.inf
         try:

@@ -76,7 +76,7 @@ class Learner(Finder):
         return self._held_out.summary(" around the marks") if self._held_out else ""
 
     @cached_property
-    def _held_out(self) -> "HeldOutEvents | None":
+    def _held_out(self) -> HeldOutEvents | None:
         if not self._recipe.can_scan or not actions_in(filter(is_timed, self._store.marks)):
             return None
         from mien.detection.validation import follow_stored, hold_out_events

@@ -96,7 +96,7 @@ class Model(Learner):
         learned = learned._replace(event_advice=self._event_advice)
         write_model(Path(path), self.settings, self._store, self.built_in, learned)
 
-    def add(self, examples: Source, **options: Unpack[ReadOptions]) -> "Model":
+    def add(self, examples: Source, **options: Unpack[ReadOptions]) -> Model:
         """A new model with these examples as well. The old ones' recordings are not needed.
 
         A mark replaces an earlier one of mostly the same span, if they have the same label or either is
@@ -111,7 +111,7 @@ class Model(Learner):
         store, left_out = gather(self._store, marks, reader, self._recipe.track_of)
         return self._with_store(store, left_out)
 
-    def remove(self, examples: Source, **options: Unpack[ReadOptions]) -> "Model":
+    def remove(self, examples: Source, **options: Unpack[ReadOptions]) -> Model:
         """A new model without these examples: those with the same label and mostly the same span."""
         reader = InputReader(**options)
         unwanted, errors = with_times(self._read_marks(examples, reader), reader)
@@ -121,7 +121,7 @@ class Model(Learner):
         marks = reader.examples(examples, held={mark.path for mark in self._store.marks})
         return as_later(marks, self._store.marks, self.built_in)
 
-    def _with_store(self, store: ExampleStore, left_out: list[ClipError]) -> "Model":
+    def _with_store(self, store: ExampleStore, left_out: list[ClipError]) -> Model:
         model = Model(self.settings, store, built_in=self.built_in)
         model.left_out, model._held = left_out, self._held
         if model.actions and not model.built_in:
@@ -148,7 +148,7 @@ class Model(Learner):
     @overload
     def explain(
         self, clip: Source, method: str | None = None, **options: Unpack[ReadOptions]
-    ) -> "Explanation": ...
+    ) -> Explanation: ...
 
     @overload
     def explain(
@@ -159,7 +159,7 @@ class Model(Learner):
         action: str | None = None,
         rate: Rate = None,
         **options: Unpack[ReadOptions],
-    ) -> "EventExplanation": ...
+    ) -> EventExplanation: ...
 
     def explain(
         self,
@@ -170,7 +170,7 @@ class Model(Learner):
         action: str | None = None,
         rate: Rate = None,
         **options: Unpack[ReadOptions],
-    ) -> "Explanation | EventExplanation":
+    ) -> "Explanation | EventExplanation":  # noqa: UP037  Quoted, or `inspect.signature` fails.
         """Split one clip into its resting face and its action, with the model's method or another.
 
         With ``at``, say why `scan`, at ``rate``, does or does not find an ``action`` at that second: by

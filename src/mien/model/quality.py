@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from mien.detection.validation import HeldOutEvents
 
 
-def quality_table(held_out: "HeldOutEvents | None", actions: Sequence[str]) -> pd.DataFrame:
+def quality_table(held_out: HeldOutEvents | None, actions: Sequence[str]) -> pd.DataFrame:
     """An action of which no mark could be held out has no precision, recall or F1."""
     table = pd.DataFrame(0, pd.Index(actions, name="label"), ["marks", "truth", "found", "hits", "unmarked"])
     if held_out:

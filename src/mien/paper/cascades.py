@@ -38,7 +38,7 @@ class Box(NamedTuple):
         reach = self.side / 2
         return self.x - reach, self.y - reach, self.x + reach, self.y + reach
 
-    def distance(self, other: "Box") -> float:
+    def distance(self, other: Box) -> float:
         """Between the centres, in sides of the larger box."""
         return float(np.hypot(self.x - other.x, self.y - other.y)) / max(self.side, other.side)
 

@@ -150,7 +150,7 @@ def _part(folder: Path, name: str) -> Path:
 def _code(file: Path) -> int:
     try:
         return range(len(EMOTIONS) + 1).index(float(file.read_text("utf-8-sig")))  # type: ignore[arg-type]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise MienError(
             f"{file}: should hold one emotion's number, 0 to 7. Copy it from CK+ again."
         ) from None

@@ -153,7 +153,7 @@ def _load(path: Path) -> tuple[Floats, Ints, Floats]:
     try:
         with path.open("rb") as file, np.load(file) as stored:
             atoms, groups, clip = stored["atoms"], stored["groups"], stored["clip"]
-    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile):
+    except OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile:
         raise MienError(
             f"{path}: is not a .npz file of atoms, groups and clip. Give one, or a folder of videos."
         ) from None
@@ -170,4 +170,4 @@ def _holds_sub_videos(atoms: Floats, groups: Ints, clip: Floats) -> bool:
         return False
     labels = groups[:: clip.shape[1]]
     whole = np.array_equal(np.repeat(labels, clip.shape[1]), groups)
-    return whole and np.unique_counts(labels).counts.min() >= 2
+    return whole and int(np.unique_counts(labels).counts.min()) >= 2

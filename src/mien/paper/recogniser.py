@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class PixelRecogniser:
     """An estimator taught on raw crops. As in the paper, it knows nothing of people."""
 
-    def __init__(self, recipe: "PaperRecipe", taught: Taught) -> None:
+    def __init__(self, recipe: PaperRecipe, taught: Taught) -> None:
         crops, groups, _, _, settings = taught
         shown = np.flatnonzero(groups != RESTING)
         clips = [recipe.teaching_clips(crops[index]) for index in shown.tolist()]

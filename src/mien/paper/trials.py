@@ -36,7 +36,7 @@ class Trial:
     labels: NDArray[Any]
     splits: list[Split]
 
-    def averaged(self) -> "Trial":
+    def averaged(self) -> Trial:
         """The same trial with each clip as one vector, its mean frame."""
         taught, tested = ([clip.mean(axis=0) for clip in clips] for clips in (self.taught, self.tested))
         return Trial(taught, tested, self.labels, self.splits)

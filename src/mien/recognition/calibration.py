@@ -30,7 +30,7 @@ class Calibration:
             raise ValueError(f"{self} is out of range")
 
     @classmethod
-    def learn(cls, evidence: Floats, strangeness: Floats, truth: Ints) -> "Calibration":
+    def learn(cls, evidence: Floats, strangeness: Floats, truth: Ints) -> Calibration:
         """The likeliest calibration, given held-out clips and the prior. With no clips, the prior."""
         if not len(truth):
             return cls()

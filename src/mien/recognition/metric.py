@@ -33,7 +33,7 @@ class Whitening:
     shrinkage: Floats
 
     @classmethod
-    def learn(cls, residuals: Floats, floor: float) -> "Whitening":
+    def learn(cls, residuals: Floats, floor: float) -> Whitening:
         """From rows whose Gram matrix ``residuals.T @ residuals`` is C."""
         is_wide = len(residuals) < residuals.shape[1]
         gram = residuals @ residuals.T if is_wide else residuals.T @ residuals

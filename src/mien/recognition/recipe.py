@@ -27,7 +27,7 @@ class Taught(NamedTuple):
     groups: Ints
     people: People
     front_end: FrontEnd
-    settings: "Settings"
+    settings: Settings
 
 
 class Judgement(NamedTuple):

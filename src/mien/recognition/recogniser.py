@@ -100,7 +100,7 @@ class DescriptorRecogniser:
         distances = space.distances(space.means) + np.diag(np.full(len(space.means), np.inf))
         return divmod(int(distances.argmin()), len(distances))
 
-    def _limited_to(self, clip: Floats) -> "DescriptorRecogniser":
+    def _limited_to(self, clip: Floats) -> DescriptorRecogniser:
         """This recogniser without the features that a clip lacks, as a still lacks movement."""
         lacking = np.isnan(clip)
         if np.isnan(self.descriptors[:, lacking]).all():

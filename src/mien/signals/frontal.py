@@ -38,12 +38,12 @@ class Frontal:
     units: Floats
 
     @classmethod
-    def of(cls, track: Track) -> "Frontal":
+    def of(cls, track: Track) -> Frontal:
         has_points = track.landmarks.shape[1]
         points = _facing_front(track) if has_points else np.full((len(track), len(DEPTHS), 2), np.nan)
         return cls(points, track.crops, track.pose, track.units)
 
-    def mirrored(self) -> "Frontal":
+    def mirrored(self) -> Frontal:
         """With its left side where its right was."""
         return Frontal(self.points[:, MIRROR] * (-1, 1), self.crops[:, :, ::-1], self.pose, self.units)
 

@@ -29,11 +29,11 @@ class Iterate(NamedTuple):
     residual_gram: Floats
     rho: Floats
 
-    def select(self, clips: Ints) -> "Iterate":
+    def select(self, clips: Ints) -> Iterate:
         """Return a copy for some clips."""
         return Iterate(*(field[clips] for field in self))
 
-    def assign(self, clips: Ints, values: "Iterate") -> None:
+    def assign(self, clips: Ints, values: Iterate) -> None:
         """Overwrite some clips."""
         for field, value in zip(self, values, strict=True):
             field[clips] = value

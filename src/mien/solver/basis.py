@@ -23,7 +23,7 @@ class Atoms:
         """Return rows Vᵀ."""
         return _product(rows, self.transposed)
 
-    def select(self, clips: Ints) -> "Atoms":
+    def select(self, clips: Ints) -> Atoms:
         """Return the atoms of some clips."""
         return self if self.V.ndim == 2 else Atoms(self.V[clips])
 

@@ -30,7 +30,7 @@ class Problem:
         """The number r of coordinates that the atoms reach."""
         return int(self.sigma.shape[-1])
 
-    def select(self, clips: Ints) -> "Problem":
+    def select(self, clips: Ints) -> Problem:
         """Return the problem of some clips, given in increasing order."""
         if len(clips) == len(self.Y):
             return self

@@ -17,11 +17,11 @@ class Grouping:
         self._by_product = index.ndim == 1 and count <= FEW_GROUPS
 
     @classmethod
-    def of(cls, index: Ints) -> "Grouping":
+    def of(cls, index: Ints) -> Grouping:
         """Return the grouping of atoms whose groups are numbered from zero."""
         return cls(index, int(index.max()) + 1)
 
-    def select(self, clips: Ints) -> "Grouping":
+    def select(self, clips: Ints) -> Grouping:
         """Return the grouping of some clips."""
         return self if self.index.ndim == 1 else Grouping(self.index[clips], self.count)
 

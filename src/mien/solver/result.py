@@ -55,7 +55,7 @@ class Decomposition:
         """L, the part of the clip that the atoms do not explain."""
         return self._low_rank()
 
-    def __getitem__(self, clip: int) -> "Decomposition":
+    def __getitem__(self, clip: int) -> Decomposition:
         """Return one clip of a batch."""
         numbers = (values[clip].item() for values in (self.objective, self.gap, self.n_iter, self.converged))
         objective, gap, n_iter, converged = numbers

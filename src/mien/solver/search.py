@@ -155,7 +155,7 @@ class Search:
     def _floor(self, clips: Ints, gap: float) -> Floats:
         """Return a smoothing of the nuclear norm that costs a tenth of ``gap`` at most."""
         share = 0.1 * max(gap, 1e-12) / (self.problem.lambda_l * self.X.shape[1])
-        return share * self.upper[clips, None, None]
+        return np.asarray(share * self.upper[clips, None, None])
 
     def _certify(self, clips: Ints, X: Floats, dual: Floats) -> Floats:
         """Score a primal and a dual point in float64 on the whole dictionary, and return the correlations."""

@@ -174,7 +174,7 @@ def limit() -> int:
     setting = os.environ.get("MIEN_CACHE_GB") or DEFAULT_LIMIT_GB
     try:
         return int(float(setting) * 1e9)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise MienError(f"MIEN_CACHE_GB is {setting!r}. Set it to a number of gigabytes.") from None
 
 
@@ -201,7 +201,7 @@ def _store(path: Path, arrays: Arrays) -> None:
     try:
         with atomic_write(private_path(path.name), private=True, kind=None) as temporary:
             np.savez(temporary, allow_pickle=False, __seal__=_seal(path, arrays), **arrays)
-    except (OSError, MienError):
+    except OSError, MienError:
         say(logging.WARNING, f"{folder()}: cannot write to the cache, so nothing is reused. Set MIEN_CACHE.")
         return
     # Listing is slow, so it leaves a hundredth of the limit free and waits until that is used.

@@ -74,7 +74,7 @@ def _identity(path: Path) -> tuple[int, int] | str:
     """What two names for one file have in common."""
     try:
         status = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return os.path.normcase(os.path.abspath(path) if "\0" in str(path) else _real(path))  # noqa: PTH100
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(_real(path))
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from mien.errors import Cancelled
 
@@ -25,7 +25,6 @@ class Message(NamedTuple):
     text: str
 
 
-Step = TypeVar("Step")
 Listener = Callable[[Progress | Message], object]
 
 _listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
@@ -58,7 +57,7 @@ def report_progress(task: str, done: int, total: int) -> None:
     check_cancelled()
 
 
-def counted(steps: Sequence[Step], task: str) -> Iterator[Step]:
+def counted[Step](steps: Sequence[Step], task: str) -> Iterator[Step]:
     """Each step, with its progress reported."""
     for done, step in enumerate(steps):
         report_progress(task, done, len(steps))

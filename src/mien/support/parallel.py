@@ -7,14 +7,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager, nullcontext
 from copy import deepcopy
-from typing import TypeVar
 
 from mien.support.messages import check_cancelled, report_progress, without_repeats
 from mien.support.threads import one_thread
 from mien.support.workers import ClusterWorkers, LocalWorkers, Report, attempt, unpack
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 # Workers take about this long to start, so they wait until the work left looks longer.
 WORKER_START_SECONDS = 0.8
@@ -23,9 +19,9 @@ JOBS_AHEAD_PER_WORKER = 3
 POLL_SECONDS = 0.2
 
 
-def run_jobs(
+def run_jobs[Job, Result](
     function: Callable[[Job], Result], jobs: Iterable[Job], description: str, scheduler: str | None = None
-) -> Generator[Result | Exception, None, None]:
+) -> Generator[Result | Exception]:
     """Yield ``function(job)`` for each job in order, or the exception that it raised.
 
     Work starts in this process, and workers join when enough is left to pay for starting them; or all of it

@@ -114,7 +114,7 @@ def read_table(path: Path, is_header: IsHeader) -> Table | None:
     return Table(header.names, _filled(_text_rows(path, text, header)), header.separator)
 
 
-def write_csv(table: "pd.DataFrame | Iterator[pd.DataFrame]", path: PathLike | None = None) -> None:
+def write_csv(table: pd.DataFrame | Iterator[pd.DataFrame], path: PathLike | None = None) -> None:
     """Write a table, or its pieces as they come, as UTF-8 CSV, to standard output if ``path`` is None.
 
     Text that a spreadsheet would run gets a leading apostrophe, which `read_table` removes.
@@ -129,7 +129,7 @@ def write_csv(table: "pd.DataFrame | Iterator[pd.DataFrame]", path: PathLike | N
             _write_pieces(pieces, file)
 
 
-def _write_pieces(pieces: Iterable["pd.DataFrame"], file: IO[Any]) -> None:
+def _write_pieces(pieces: Iterable[pd.DataFrame], file: IO[Any]) -> None:
     for number, piece in enumerate(pieces):
         safe = piece.rename(columns=_guard_text)
         for position, kind in enumerate(piece.dtypes):

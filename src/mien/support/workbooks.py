@@ -26,7 +26,7 @@ def read_sheets(path: Path, check_size: Callable[[Path, int], None]) -> dict[str
         ):
             visible = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
             return {sheet.title: list(_rows(sheet, formulas[sheet.title])) for sheet in visible}
-    except (MienError, MemoryError):
+    except MienError, MemoryError:
         raise
     except Exception as error:  # openpyxl lets through whatever its ZIP and XML readers raise
         raise MienError(f"{path}: is not a readable workbook ({error}). Save it again as .xlsx.") from error

@@ -1,6 +1,6 @@
 /**
  * Events by name, each with one value.
- * @template Events
+ * @template [Events={change: null}]
  */
 export class Emitter {
   #target = new EventTarget();

@@ -8,12 +8,14 @@ import { drawFrame } from "./screen.js";
 /** @import { Footage } from "./footage.js" */
 /** @import { Frame } from "./pieces.js" */
 
+/** @typedef {{time: number, playing: boolean, speed: number}} PlayerEvents */
+
 // A busy computer slows the clock down, since a skipped frame could be a whole blink.
 const LONGEST_TICK = 1 / 31;
 
 /**
  * Shows footage by exact frame, on a clock of its own.
- * @extends {Emitter<{time: number, playing: boolean, speed: number}>}
+ * @extends {Emitter<PlayerEvents>}
  */
 export class Player extends Emitter {
   #canvas = element("canvas", { role: "img", "aria-label": "The recording" });

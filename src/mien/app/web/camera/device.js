@@ -18,7 +18,6 @@ const CAUSES = {
   AbortError: BUSY,
 };
 
-/** @extends {Emitter<{change: null}>} */
 export class Device extends Emitter {
   /** @type {MediaStream | null} */
   stream = null;

@@ -18,7 +18,6 @@ import { base64Of, messageOf, post, ServerError } from "../data/server.js";
 
 const [REFUSED, GONE] = [400, 404];
 
-/** @extends {Emitter<{change: null}>} */
 export class Enrolment extends Emitter {
   /** @type {"saving" | "marking" | "testing" | "done"} */
   step = "saving";

@@ -17,7 +17,9 @@ const PREFIX = "mien-unsaved ";
 const [REFUSED, GONE] = [400, 404];
 const RETRY_SECONDS = 1;
 
-/** @extends {Emitter<{change: null, saved: Saved & Edit}>} */
+/** @typedef {{change: null, saved: Saved & Edit}} OutboxEvents */
+
+/** @extends {Emitter<OutboxEvents>} */
 export class Outbox extends Emitter {
   /** @type {Edit[]} */
   pending = [];

@@ -11,7 +11,6 @@ import { get, whenChanged } from "./server.js";
 
 const REST_SHARE = 2;
 
-/** @extends {Emitter<{change: null}>} */
 export class Queue extends Emitter {
   /** @type {Question | null} */
   current = null;

@@ -7,7 +7,6 @@ import { get, whenChanged } from "./server.js";
 /** @import { Store } from "./store.js" */
 /** @import { Change, Item, Recording } from "./types.js" */
 
-/** @extends {Emitter<{change: null}>} */
 export class Sheet extends Emitter {
   /** @type {Item[]} */
   marks = [];

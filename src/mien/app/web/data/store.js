@@ -8,7 +8,9 @@ import { messageOf, pause, request, whenChanged } from "./server.js";
 
 const [BUSY_POLL_SECONDS, IDLE_POLL_SECONDS] = [0.15, 0.7];
 
-/** @extends {Emitter<{change: null, say: {text: string, isError: boolean}, stepped: Row}>} */
+/** @typedef {{change: null, say: {text: string, isError: boolean}, stepped: Row}} StoreEvents */
+
+/** @extends {Emitter<StoreEvents>} */
 export class Store extends Emitter {
   outbox = new Outbox();
   /** @type {string | null} Why the server cannot be reached. */

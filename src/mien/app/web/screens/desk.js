@@ -17,7 +17,6 @@ import { inTurn, showEdge } from "./playing.js";
 /** @import { FaceLane, ItemSpan } from "./lanes.js" */
 /** @import { Adjustment } from "./playing.js" */
 
-/** @extends {Emitter<{change: null}>} */
 export class Desk extends Emitter {
   /** @type {Item | null} */
   selected = null;

@@ -66,7 +66,7 @@ export function enrolPanel(store, device, showCue) {
     latest = enrolment;
     enrolment.on("change", () => {
       if (enrolment.problem && !document.querySelector(".camera"))
-        store.complain(`${FAILURES[/** @type {keyof FAILURES} */ (enrolment.step)]}. See Camera.`);
+        store.complain(`${FAILURES[/** @type {keyof typeof FAILURES} */ (enrolment.step)]}. See Camera.`);
       store.emit("change", null);
     });
     enrolment.run();
