@@ -2,6 +2,8 @@
 
 import os
 import pstats
+from pathlib import Path
+from tempfile import mkdtemp
 
 from inputs import FOLDER
 from timing import Cost, run_python
@@ -20,7 +22,7 @@ STAGES = {
 
 def stages_of(*arguments, **variables) -> dict[str, float]:
     """The seconds that each stage of a command takes on one core."""
-    record = FOLDER / "profile"
+    record = Path(mkdtemp(dir=FOLDER), "profile")
     run_python("-m", "cProfile", "-o", record, "-m", "mien", *arguments, LOKY_MAX_CPU_COUNT=1, **variables)
     calls = pstats.Stats(str(record)).stats
     seconds = {f"{file} {function}": own[3] for (file, _, function), own in calls.items()}

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -93,9 +94,15 @@ def scan_row(data: Path, name: str, peer: Path, always_profile: bool) -> dict:
 
 def limit_of(arguments: list, cost: Cost, baseline: float) -> str:
     """How fast the scan would be if nothing but the decoder and the networks took any time."""
-    with empty_cache() as variables:
-        stages = stages_of(*arguments, **variables)
+
+    def profiled(_) -> dict[str, float]:
+        with empty_cache() as variables:
+            return stages_of(*arguments, **variables)
+
+    # Cores that share a processor slow each other, so each runs a copy, as they would run the scan's chunks.
     cores = os.cpu_count()
+    with ThreadPoolExecutor(cores) as pool:
+        stages, *_ = pool.map(profiled, range(cores))
     least = (stages["decoding"] + stages["networks"]) / cores
     return (
         f"{described(stages, cost)}\n"
