@@ -8,7 +8,13 @@ import { drawFrame } from "./screen.js";
 /** @import { Footage } from "./footage.js" */
 /** @import { Frame } from "./pieces.js" */
 
-/** @typedef {{time: number, playing: boolean, speed: number}} PlayerEvents */
+/**
+ * @typedef {object} PlayerEvents
+ * @property {number} seek At once, though the frame may have to load.
+ * @property {number} time When a frame is put on screen.
+ * @property {boolean} playing
+ * @property {number} speed
+ */
 
 // A busy computer slows the clock down, since a skipped frame could be a whole blink.
 const LONGEST_TICK = 1 / 31;
@@ -32,7 +38,8 @@ export class Player extends Emitter {
   #loop = null;
   /** @type {Promise<unknown> | null} */
   #waiting = null;
-  #steps = Promise.resolve();
+  /** @type {{end: Promise<number>} | null} The steps since the last seek, which may be waiting for frames. */
+  #steps = null;
   #isStale = false;
   #clock = 0;
   #speed = 1;
@@ -53,6 +60,11 @@ export class Player extends Emitter {
   /** The time of the frame on screen, or the time that was sought while its frame loads. */
   get time() {
     return this.#footage?.peek(this.#clock)?.time ?? Math.max(this.#clock - ROUNDING, 0);
+  }
+
+  /** `time`, after the steps that have been asked for so far. No later seek changes it. */
+  get destination() {
+    return this.#steps?.end ?? Promise.resolve(this.time);
   }
 
   get playing() {
@@ -76,7 +88,7 @@ export class Player extends Emitter {
     this.pause();
     if (footage !== this.#footage) this.#footage?.close();
     this.#footage = footage;
-    this.#waiting = this.#loop = null;
+    this.#waiting = this.#loop = this.#steps = null;
     this.#clock = footage?.start ?? 0;
     this.#put(null, message);
     queueMicrotask(() => this.#catchUp());
@@ -99,9 +111,16 @@ export class Player extends Emitter {
   }
 
   /** @param {number} time */
-  async seek(time) {
+  seek(time) {
+    this.#steps = null;
+    return this.#go(time);
+  }
+
+  /** @param {number} time */
+  async #go(time) {
     if (!this.#footage) return;
     this.#clock = clamp(time, this.#footage.start, this.#footage.duration) + ROUNDING;
+    this.emit("seek", this.time);
     await this.#catchUp();
   }
 
@@ -111,14 +130,15 @@ export class Player extends Emitter {
    */
   step(count) {
     this.pause();
-    this.#steps = this.#steps
-      .then(async () => {
-        const [footage, clock] = [this.#footage, this.#clock];
-        const time = await footage?.stepped((await footage.fetch(clock)).time, count);
-        if (time !== undefined && footage === this.#footage && clock === this.#clock) await this.seek(time);
-      })
-      .catch((error) => this.#fail(error));
-    return this.#steps;
+    this.#steps ??= { end: this.destination };
+    const steps = this.#steps;
+    steps.end = steps.end.then(async (from) => {
+      const footage = this.#footage;
+      const time = footage ? await footage.stepped((await footage.frameAt(from)).time, count) : from;
+      if (steps === this.#steps) await this.#go(time);
+      return time;
+    });
+    return steps.end.catch((error) => steps === this.#steps && this.#fail(error));
   }
 
   /**
@@ -134,6 +154,7 @@ export class Player extends Emitter {
 
   play() {
     if (this.playing || !this.#footage) return;
+    this.#steps = null;
     if (this.#frame && this.#frame.end >= this.#footage.duration) this.seek(this.#loop?.start ?? 0);
     let before = performance.now();
     const tick = (/** @type {number} */ now) => {
@@ -218,6 +239,7 @@ export class Player extends Emitter {
 
   /** @param {unknown} error */
   #fail(error) {
+    this.#steps = null;
     this.pause();
     this.#put(null, error instanceof Error ? error.message : String(error));
   }

@@ -179,16 +179,18 @@ export class Timeline extends Emitter {
    * The span after or before the selected one, or else the playhead.
    * @param {number} direction 1 or -1.
    * @param {string} [laneId] Look only there.
+   * @param {boolean} [isFromPlayhead] Even if one is selected.
    */
-  neighbour(direction, laneId) {
+  neighbour(direction, laneId, isFromPlayhead = false) {
     const inOrder = this.#placed(({ id }) => laneId === undefined || id === laneId).sort(
       (a, b) => a.span.start - b.span.start,
     );
     if (direction < 0) inOrder.reverse();
     const place = inOrder.findIndex(({ span }) => span.id === this.#scene.selectedId);
-    const next =
-      place < 0 ? inOrder.find(({ span }) => direction * (span.start - this.#time) >= 0) : inOrder[place + 1];
-    return next ?? null;
+    if (place >= 0 && !isFromPlayhead) return inOrder[place + 1] ?? null;
+    return (
+      inOrder.find(({ span }, index) => index !== place && direction * (span.start - this.#time) >= 0) ?? null
+    );
   }
 
   /** Draw now. Every change does so by itself, before the browser next paints. */

@@ -29,6 +29,8 @@ export class Desk extends Emitter {
   /** @type {Action[]} */
   #actions = [];
   #isDrawDue = false;
+  /** How often the playhead has been put somewhere since the selection was made. */
+  #seeks = 0;
   #store;
   #inTurn;
 
@@ -50,10 +52,13 @@ export class Desk extends Emitter {
     this.overlays = new Overlays(this);
     this.closeUp = new CloseUp(this);
     this.sheet.on("change", () => this.draw());
+    this.player.on("seek", (time) => {
+      this.#seeks++;
+      this.#movePlayhead(time);
+    });
     this.player.on("time", (time) => {
-      this.timeline.setTime(time);
+      this.#movePlayhead(time);
       if (this.closeUp.isOn) this.closeUp.follow();
-      if (this.begun) this.#drawDraft();
     });
     this.timeline.on("seek", (time) => this.player.seek(time));
     this.timeline.on("lane", (lane) => this.chooseLane(/** @type {FaceLane} */ (lane)));
@@ -138,6 +143,7 @@ export class Desk extends Emitter {
   select(item) {
     this.selected = item;
     if (this.isLooping) this.loop(!!item);
+    this.#seeks = 0;
     this.chooseLane(item ? { face: item.face, label: topicOf(item) } : this.lane);
   }
 
@@ -149,7 +155,11 @@ export class Desk extends Emitter {
 
   /** @param {number} direction */
   next(direction) {
-    const placed = this.timeline.neighbour(direction, laneId(this.lane.face, this.lane.label));
+    const placed = this.timeline.neighbour(
+      direction,
+      laneId(this.lane.face, this.lane.label),
+      this.#seeks > 0,
+    );
     if (placed) this.goTo(itemIn(placed.span));
     else this.#store.say(`No ${direction > 0 ? "later" : "earlier"} ${this.lane.label}`);
   }
@@ -165,10 +175,10 @@ export class Desk extends Emitter {
   /** Begin a mark at this frame, or end the one that was begun. */
   mark() {
     const { footage } = this.timeline;
-    const time = this.player.time;
+    const { destination } = this.player;
     this.#inTurn(async () => {
       if (!footage) return;
-      const frame = await footage.frameAt(time);
+      const frame = await footage.frameAt(await destination);
       const [begun, here] = [this.begun, { start: frame.time, end: frame.end }];
       this.begun = begun ? null : here;
       this.#drawDraft();
@@ -196,10 +206,12 @@ export class Desk extends Emitter {
     this.#inTurn(async () => {
       const [item, { footage }] = [this.selected, this.timeline];
       if (!item || !footage) return;
+      const seeks = this.#seeks;
       const times = await how(footage, item);
       if (times.end <= times.start || item.start !== this.selected?.start) return;
+      const hasMovedOn = seeks !== this.#seeks;
       this.decide(move(item, times));
-      if (!this.isLooping) showEdge(this.player, times, times.start === item.start);
+      if (!this.isLooping && !hasMovedOn) showEdge(this.player, times, times.start === item.start);
     });
   }
 
@@ -223,6 +235,12 @@ export class Desk extends Emitter {
     const [{ marks }, held] = [this.sheet, this.selected];
     if (held?.row) this.selected = marks.find((mark) => spanOf(mark).id === spanOf(held).id) ?? null;
     else if (held && marks.some((mark) => meet(mark, held))) this.selected = null;
+  }
+
+  /** @param {number} time */
+  #movePlayhead(time) {
+    this.timeline.setTime(time);
+    if (this.begun) this.#drawDraft();
   }
 
   #drawDraft() {

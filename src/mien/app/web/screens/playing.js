@@ -58,11 +58,14 @@ export function edgeKeys(player, adjust) {
         return times;
       }),
   });
-  const toPlayhead = (/** @type {number} */ isEnd) =>
+  const toPlayhead = (/** @type {number} */ isEnd) => {
+    // The playhead may have moved again by the time that this key's turn comes.
+    const { destination } = player;
     adjust(async (footage, { start, end }) => {
-      const frame = await footage.frameAt(player.time);
+      const frame = await footage.frameAt(await destination);
       return isEnd ? { start, end: frame.end } : { start: frame.time, end };
     });
+  };
   return [
     { keys: ["S", "E"], does: "Start or end it at this frame", run: toPlayhead },
     nudging(["Q", "W"], "its start", ["start"]),
