@@ -185,6 +185,39 @@ def test_no_key_decides_an_event_that_is_not_on_screen(page, serve, marked, save
     assert saved() == [("sneer", 2, 3)]
 
 
+def click_ruler(page, time, seconds=30):
+    plot = page.get_by_role("img", name="Timeline")
+    plot.click(position={"x": plot.bounding_box()["width"] * time / seconds, "y": 8})
+
+
+def test_keys_act_from_a_click_on_the_ruler_while_its_picture_loads(page, serve, marked, saved):
+    start(page, serve(marked))
+    page.route("**/api/piece*", lambda _: None)  # No picture comes until this is undone.
+    click_ruler(page, 15)
+    select_next(page, "Found by mien", "0:1[67]")
+    click_ruler(page, 5)
+    press(page, "b")
+    expect(page.get_by_role("heading", name="Marked by you")).to_be_visible()
+    for time, keys in (10.01, "e"), (8.01, "s"), (24.01, ["ArrowRight"] * 6 + ["m"]), (26.01, "m"):
+        click_ruler(page, time)
+        press(page, *keys)
+    page.unroute("**/api/piece*")
+    expect(page.get_by_role("region", name="Selection").get_by_label("End")).to_have_value(re.compile("0:2"))
+    settle(page)
+    times = [time for row in saved("start", "end") for time in row]
+    assert times == pytest.approx([8, 10 + FRAME, 24 + 6 * FRAME, 26 + FRAME], abs=1.5 * FRAME)
+
+
+def test_review_is_no_surer_than_fit(page, serve, marked):
+    page.goto(f"{serve(marked).address}#review")
+    quality = page.get_by_role("region", name="Quality")
+    expect(quality).to_contain_text("at least two marks")
+    with (marked / "marks.csv").open("a") as sheet:
+        sheet.write("a.csv,sneer,12,13,1\n")
+    expect(quality).to_contain_text(re.compile(r"Found 2 of 2\. It also found \d where nothing is marked"))
+    expect(quality).to_contain_text("2 marks say little")
+
+
 def test_review_adjusts_relabels_and_asks_again_after_undo(page, serve, marked, saved):
     page.goto(f"{serve(marked).address}#review?action=sneer&order=every")
     expect(page.get_by_text("5 left")).to_be_visible()
@@ -232,6 +265,7 @@ def test_an_edit_outlives_a_killed_server_a_closed_tab_and_a_moved_folder(page, 
     drag(page, "sneer", 9, 10)
     expect(page.locator(".saving")).to_have_text("Not saved")
     expect(page.get_by_role("alert")).to_contain_text("1 unsaved change")
+    expect(page.get_by_role("alert")).to_contain_text("open the address that it prints")
     other = page.context.new_page()
     page.close()
     moved = shutil.move(marked, marked.with_name("moved"))

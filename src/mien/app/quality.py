@@ -27,6 +27,8 @@ class Quality:
             self._courses = json.loads(path.read_text())
 
     def measure(self, taught: Taught) -> None:
+        from mien.detection.validation import ENOUGH_MARKS
+
         answers = Counter(mark.action or mark.label for mark in taught.lesson.marks)
         table = taught.model.quality if taught.lesson.marks else None
         actions = {}
@@ -40,6 +42,8 @@ class Quality:
                 "truth": truth,
                 "hits": hits,
                 "false": int(row["found"]) - hits,
+                "unmarked": int(row["unmarked"]),
+                "isFew": row["marks"] < ENOUGH_MARKS,
                 "scheme": row["scheme"],
             }
             actions[label] = figures | {"course": course, "trend": trend(course)}

@@ -32,7 +32,10 @@ export function address(noun, query = {}) {
  */
 export async function request(noun, query, options) {
   const response = await fetch(address(noun, query), options).catch(() => {
-    throw new ServerError("mien has stopped. Run mien app again, and this page will carry on.", UNREACHABLE);
+    throw new ServerError(
+      "mien has stopped. Run mien app again, and open the address that it prints.",
+      UNREACHABLE,
+    );
   });
   if (response.status === FORBIDDEN) {
     throw new ServerError("mien has been started again. Open the address that it printed.", FORBIDDEN);

@@ -13,6 +13,8 @@ import { linePlot } from "./plots.js";
  * @property {number} truth
  * @property {number} hits
  * @property {number} false
+ * @property {number} unmarked Events where no one has said what is there.
+ * @property {boolean} isFew Whether the marks are too few to say much.
  * @property {string} scheme
  * @property {number[][]} course The count of answers and the F1, at each test so far.
  * @property {"rising" | "level" | "unknown"} trend
@@ -47,7 +49,7 @@ export function qualityPanel(store) {
     fill(list, [answered, quality], () =>
       answered.length
         ? answered.map((action) => card(store, action, figuresOf(action.name), quality.isCurrent))
-        : [element("p", {}, "Nothing to test yet. Mark or accept three of an action, well apart.")],
+        : [element("p", {}, "Nothing to test yet. Mark or accept at least two of an action, well apart.")],
     );
   };
   const load = whenChanged(async () => {
@@ -82,11 +84,13 @@ function card(store, { name, marks, rejections }, figures, isCurrent) {
     ),
   );
   const counts = note(`${counted(marks, "mark")}, ${counted(rejections, "rejection")}`);
-  const lack = isCurrent
-    ? "It needs three marks, well apart, to be tested."
-    : "Its figures are on their way.";
+  const need =
+    marks < 2
+      ? "It needs at least two marks, well apart, to be tested."
+      : "None of its marks could be held out. Add some well apart, or of another person.";
+  const lack = isCurrent ? need : "Its figures are on their way.";
   if (!figures) return box("card stack tight", title, counts, note(lack));
-  const { truth, hits, course } = figures;
+  const { course } = figures;
   const score = element("strong", {}, `F1 ${course[course.length - 1][1].toFixed(2)}`);
   const words = {
     label: `F1 of ${name} by the number of answers`,
@@ -97,13 +101,21 @@ function card(store, { name, marks, rejections }, figures, isCurrent) {
     "card stack tight",
     box("bar", title, score),
     counts,
-    element(
-      "p",
-      {},
-      `Found ${hits} of ${truth}, with ${figures.false} false. `,
-      element("span", { className: "quiet" }, `Held out ${figures.scheme}.`),
+    element("p", {}, outcomeOf(figures)),
+    note(
+      `Held out ${figures.scheme}.`,
+      figures.isFew ? ` ${counted(marks, "mark")} say little.` : "",
+      figures.scheme === "by person" ? "" : " Other people may differ.",
     ),
     ...(course.length > 1 ? [linePlot(course, colour, words, 1)] : []),
     isCurrent ? element("p", {}, TRENDS[figures.trend]) : note("These are from before your latest answers."),
   );
+}
+
+/** @param {Figures} figures */
+function outcomeOf({ hits, truth, false: wrong, unmarked }) {
+  // Beside events that no one has judged, "0 false" would claim too much.
+  const found = `Found ${hits} of ${truth}${wrong || !unmarked ? `, with ${wrong} false` : ""}.`;
+  const more = ` It also found ${unmarked} where nothing is marked, which may be right or false. F1 leaves those out.`;
+  return unmarked ? found + more : found;
 }
