@@ -1,7 +1,7 @@
 """Why a scan does, or does not, find an action at one moment. Every figure here is read from that scan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from mien.explanation.looks import looks_of
 from mien.explanation.views import View, views_of
 from mien.inputs import InputReader
 from mien.labels import NONE
+from mien.signals.clock import Clock
 from mien.support.arrays import Floats
 from mien.support.files import PathLike
 
@@ -124,13 +125,17 @@ def explain_moment(
     shown = (times >= start - margin) & (times <= end + margin)
     events = action.events(trace.hills)
     picks = np.linspace(start - (end - start) / 4, end + (end - start) / 4, FRAMES_SHOWN)
+    if is_found := bool(action.is_event(hill).any()):
+        verdict = _why(action, hill, _peak(face, trace, at, hill), (start, end))
+    else:
+        verdict = _why_not(detector, action, face, trace, at, hill)
     return EventExplanation(
         name=recording.given,
         face=number,
         at=at,
         label=action.label,
-        is_found=bool(action.is_event(hill).any()),
-        verdict=_verdict(action, hill, _peak(face, trace, at, hill), (start, end)),
+        is_found=is_found,
+        verdict=verdict,
         span=(start, end),
         scores=pd.Series(trace.scores[shown], times[shown]),
         threshold=action.threshold,
@@ -171,22 +176,40 @@ def _closeness(action: Action, hill: Hills, at: float, score: float) -> tuple[bo
     )
 
 
-def _verdict(action: Action, hill: Hills, score: float, span: tuple[float, float]) -> str:
+def _why(action: Action, hill: Hills, score: float, span: tuple[float, float]) -> str:
+    counted, confidence = float(hill.strengths[0]), float(action.confidence(hill.strengths)[0])
+    weighed = f", which counts as {counted:.2f} once length and covers are allowed for," * (
+        abs(counted - score) > 0.02
+    )
+    return (
+        f"{action.label} from {span[0]:.2f} to {span[1]:.2f} s with confidence {confidence:.2f}, "
+        f"as the score reaches {score:.2f}{weighed} against the threshold of {action.threshold:.2f}"
+    )
+
+
+def _why_not(
+    detector: Detector, action: Action, face: ScannedFace, trace: Trace, at: float, hill: Hills
+) -> str:
     label, needed = action.label, f"the threshold of {action.threshold:.2f}"
-    if action.is_event(hill).any():
-        counted = float(hill.strengths[0])
-        weighed = f", which counts as {counted:.2f} once length and covers are allowed for," * (
-            abs(counted - score) > 0.02
-        )
-        return f"{label} from {span[0]:.2f} to {span[1]:.2f} s, at {score:.2f}{weighed} against {needed}"
-    if np.isnan(score):
+    if np.isnan(score := _peak(face, trace, at, hill)):
         return f"{label} cannot be seen, as the face is away or the part that it needs is covered"
     if score < action.threshold:
         sudden = " (only a sudden change counts)" * action.is_brief
         return f"no {label}, as the score reaches {max(score, 0):.2f}, under {needed}{sudden}"
-    if len(hill.starts):
+    seen = np.isfinite(trace.scores)
+    # As it was before covers, rivals and (none) marks had their say.
+    plain = _hill_at(action, action.hills(Clock(face.course.times[seen]), trace.scores[seen]), at)
+    if not len(plain.starts):
+        return f"no {label}, as the score is over {needed} but on the slope of a higher rise"
+    if not action.is_event(plain).any():
         return f"no {label}, as the score is over {needed} too briefly"
-    return f"no {label}, as a (none), a cover or another action explains the high score better"
+    if len(hill.starts):
+        return f"no {label}, as the score is high only near where the face, or a part of it, is lost or found"
+    for rival in action.rivals:
+        against = replace(action, rivals=[rival], refused=np.zeros(0))
+        if not len(detector.contested(against, plain, face.frames, face.traces).starts):
+            return f"no {label}, as {rival} explains the high score better"
+    return f"no {label}, as the score is high but this is too like a span that was marked {NONE}"
 
 
 def _reasons(
@@ -197,16 +220,17 @@ def _reasons(
         return []
     curves = np.full((len(seen), terms.shape[1]), np.nan)
     curves[seen] = terms / trace.standard.height
-    # Each is drawn from where it lies while the score is nearest to rest, anywhere in the recording.
-    calm = np.abs(trace.scores)
-    curves = curves[shown] - curves[calm <= np.nanquantile(calm, 0.25)].mean(axis=0)
+    # Only the sum has a known rest. So each is set to its share of the score where that is nearest to rest,
+    # which may be far from 0 in a face that smiles throughout.
+    used, sizes = np.flatnonzero(action.weights).tolist(), np.abs(trace.scores)
+    calm = sizes <= np.nanquantile(sizes, 0.25)
+    curves = curves[shown] - curves[calm].mean(axis=0) + action.shares[used] * trace.scores[calm].mean()
     columns, details = columns_of(detector.front_end), details_of(detector.front_end)
     described = [
         (column.words(bool(weight > 0), kind), column.points)
         for kind, weights in zip(KINDS, action.by_kind(action.weights)[0], strict=True)
         for column, weight in zip(columns, weights, strict=True)
     ] + [(detail.words, detail.points) for detail in details]
-    used = np.flatnonzero(action.weights).tolist()
     reasons = [
         Reason(*described[one], float(action.shares[one]), own)
         for one, own in zip(used, curves.T, strict=True)

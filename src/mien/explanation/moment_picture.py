@@ -13,13 +13,14 @@ from mien.explanation.views import View
 from mien.plots.saving import shorten
 
 COLOURS = ("#2563eb", "#16a34a", "#9333ea", "#ca8a04")
+OTHERS = "lesser signals, less what lasts or drifts"
 
 
 def moment_figure(moment: EventExplanation) -> Figure:
     """The frames; then the score and its reasons over time, beside their places and the nearest marks."""
     figure = Figure(figsize=(13, 8.2), layout="constrained")
     title = f"{shorten(Path(moment.name).name)}, face {moment.face}, at {moment.at:g} s: {moment.verdict}"
-    figure.suptitle(textwrap.fill(shorten(title, 220), 120), x=0.01, ha="left", size=14, parse_math=False)
+    figure.suptitle(textwrap.fill(shorten(title, 240), 120), x=0.01, ha="left", size=14, parse_math=False)
     strip, below = figure.subfigures(2, height_ratios=(1, 2.7), squeeze=False).flat
     for number, view in enumerate(moment.views, start=1):
         _draw_view(axes := strip.add_subplot(1, len(moment.views), number), view)
@@ -45,14 +46,16 @@ def _draw_view(axes: Axes, view: View) -> None:
 def _draw_curves(score: Axes, reasons: Axes, moment: EventExplanation) -> None:
     times = moment.scores.index
     score.plot(times, moment.scores, color="#1e293b", label="score")
-    score.axhline(moment.threshold, color=CHOSEN, linestyle="--", label="threshold")
+    score.axhline(moment.threshold, color=CHOSEN, linestyle="--", label="threshold (confidence 0.5)")
     score.set_title("The score: 0 is rest and 1 is a usual mark. Events are shaded.", size=11, loc="left")
     score.legend(loc="upper right", fontsize=9)
     for reason, colour in zip(moment.reasons, COLOURS, strict=False):
         reasons.plot(times, reason.curve, color=colour, label=f"{reason.words} ({reason.share:.0%})")
-    reasons.set_title("What gives the score, with each one's share in a usual mark", size=11, loc="left")
+    reasons.set_title("What adds up to the score, with each one's share in a usual mark", size=11, loc="left")
     reasons.set_xlabel("Seconds")
     if moment.reasons:
+        others = moment.scores - np.sum([reason.curve for reason in moment.reasons], axis=0)
+        reasons.plot(times, others, color="#64748b", linestyle=":", label=OTHERS)
         reasons.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2, fontsize=10, frameon=False)
     for axes in (score, reasons):
         for start, end in moment.events:
