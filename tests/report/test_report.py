@@ -13,6 +13,7 @@ from numbered import NUMBER_ON_CANVAS, write_numbered
 
 import mien
 from mien.report import previews, write_report
+from mien.viewer.colours import BUILT_IN
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
@@ -143,3 +144,11 @@ def test_recordings_are_told_apart_without_the_owners_folders(page, tmp_path):
 def test_only_the_owner_can_read_the_report(video):
     write_report(scan_result([], {video: (10, ())}), video.with_name("r.html"))
     assert stat.S_IMODE(video.with_name("r.html").stat().st_mode) == 0o600
+
+
+def test_a_built_in_action_has_the_colour_that_it_has_in_the_app(page, video):
+    show(page, scan_of(video, [("smile", 1, 2, 0.9)]), video.parent)
+    dots = page.locator("[style*='--colour']")
+    expect(dots.first).to_be_visible()
+    colours = dots.evaluate_all("(all) => all.map(({ style }) => style.getPropertyValue('--colour'))")
+    assert set(colours) == {f"var(--series-{BUILT_IN['smile']})"}

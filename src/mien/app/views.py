@@ -16,6 +16,7 @@ from mien.app.remainders import CONTINUES
 from mien.app.rows import Json
 from mien.app.study import Study
 from mien.labels import NONE
+from mien.viewer.colours import colours_of
 
 SUGGESTIONS, MOST_LISTED = 10, 200
 MOST_BINS = 20
@@ -32,9 +33,6 @@ def state(study: Study, learner: Learner) -> Json:
     contents, history = study.contents, study.history
     labels = Counter(row.label for row in contents.rows)
     rejections = Counter(row.action for row in contents.rows if row.label == NONE)
-    # Each built-in action has its colour whether it is on or off, and the first is left for the user's.
-    own = [name for name in contents.actions if name not in contents.built_in]
-    colours = [*(own[:1] or [""]), *contents.built_in, *own[1:]]
     return {
         "ids": study.ids,
         "folder": str(study.folder),
@@ -45,10 +43,10 @@ def state(study: Study, learner: Learner) -> Json:
                 "name": name,
                 "marks": labels[name],
                 "rejections": rejections[name],
-                "colour": colours.index(name),
+                "colour": colour,
                 "builtIn": name in contents.built_in_used,
             }
-            for name in contents.actions
+            for name, colour in zip(contents.actions, colours_of(contents.actions), strict=True)
         ],
         "unused": [name for name in contents.built_in if name not in contents.built_in_used],
         "codings": contents.listing.codings,

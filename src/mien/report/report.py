@@ -13,6 +13,7 @@ from mien.report.curves import score_curves
 from mien.report.page import page_showing
 from mien.report.previews import MAX_PREVIEWS, make_previews
 from mien.support.files import PathLike, atomic_write
+from mien.viewer.colours import colours_of
 
 _EVENT = ["face", "label", "start", "end", "confidence", "action"]
 _SUMMARY = [
@@ -60,6 +61,7 @@ def write_report(result: ScanResult, path: PathLike, mirror: bool = False, fps: 
         data = {
             "name": Path(path).stem,
             "actions": result.actions,
+            "colours": colours_of(result.actions),
             "recordings": recordings,
             "previews": make_previews(result, mirror, fps),
             "maxPreviews": MAX_PREVIEWS,

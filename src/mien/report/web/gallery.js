@@ -2,7 +2,7 @@
 
 import { clock, counted, element, nameElement, swatch } from "../../viewer/web/format.js";
 import { Player } from "../../viewer/web/player.js";
-import { entries, faceName, footageOf, scan } from "./scan.js";
+import { colourFor, entries, faceName, footageOf, scan } from "./scan.js";
 
 /** @import { Entry, Preview } from "./scan.js" */
 
@@ -19,7 +19,7 @@ export function playPreview(player, preview) {
 
 /** @param {(entry: Entry) => void} choose */
 export function gallery(choose) {
-  return scan.actions.flatMap((action, colour) => {
+  return scan.actions.flatMap((action) => {
     const own = entries.filter(({ event }) => event.label === action);
     const tiles = own.flatMap((entry) => {
       const preview = scan.previews[entry.event.id];
@@ -27,7 +27,12 @@ export function gallery(choose) {
     });
     if (!tiles.length) return [];
     const count = `${tiles.length < own.length ? `${tiles.length} of ` : ""}${counted(own.length, "event")}`;
-    const name = element("h2", { className: "bar" }, swatch(colour), nameElement(action, scan.actions));
+    const name = element(
+      "h2",
+      { className: "bar" },
+      swatch(colourFor(action)),
+      nameElement(action, scan.actions),
+    );
     name.append(element("span", { className: "quiet" }, count));
     return [element("div", {}, name, element("div", { className: "tiles" }, ...tiles))];
   });

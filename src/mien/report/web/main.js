@@ -6,7 +6,7 @@ import { Player } from "../../viewer/web/player.js";
 import { legend, Timeline } from "../../viewer/web/timeline.js";
 import { transport } from "../../viewer/web/transport.js";
 import { gallery, playPreview } from "./gallery.js";
-import { entries, faceName, lanesOf, scan } from "./scan.js";
+import { colourFor, entries, faceName, lanesOf, scan } from "./scan.js";
 
 /** @import { Entry, Figure, Recording } from "./scan.js" */
 
@@ -55,7 +55,7 @@ function showRecording(recording) {
     element(
       "tr",
       {},
-      element("td", {}, swatch(scan.actions.indexOf(row.label)), row.label),
+      element("td", {}, swatch(colourFor(row.label)), row.label),
       element("td", {}, faceName(recording, row.face)),
       ...FIGURES.map(([figure, digits]) => element("td", {}, row[figure]?.toFixed(digits) ?? "–")),
     ),
@@ -99,7 +99,7 @@ function describe({ recording, event }) {
   if (event.start + previewed < event.end - ROUNDING) facts[0] += ` (first ${previewed.toFixed(1)} shown)`;
   if (event.confidence !== undefined) facts.push(`confidence ${event.confidence.toFixed(2)}`);
   return [
-    element("h2", { className: "bar" }, swatch(scan.actions.indexOf(event.label)), event.label),
+    element("h2", { className: "bar" }, swatch(colourFor(event.label)), event.label),
     element("p", { className: "clock" }, `${clock(event.start)} to ${clock(event.end)}`),
     element("p", { className: "quiet" }, facts.join(", ")),
     element("p", { className: "quiet" }, `${faceName(recording, event.face)} in ${recording.name}`),

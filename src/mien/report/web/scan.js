@@ -35,7 +35,7 @@ import { bytesOf } from "../../viewer/web/pieces.js";
 /** @typedef {{recording: Recording, event: Found}} Entry */
 
 /**
- * @type {{name: string, actions: string[], recordings: Recording[], maxPreviews: number,
+ * @type {{name: string, actions: string[], colours: number[], recordings: Recording[], maxPreviews: number,
  *   previews: Record<number, Preview | undefined>}}
  */
 export const scan = JSON.parse(document.getElementById("data")?.textContent ?? "");
@@ -56,6 +56,11 @@ export function faceName(recording, number) {
   return recording.faces.find((face) => face.number === number)?.person ?? `Face ${number}`;
 }
 
+/** @param {string} action */
+export function colourFor(action) {
+  return scan.colours[scan.actions.indexOf(action)] ?? -1;
+}
+
 /** @param {Preview} preview */
 export function footageOf({ piece }) {
   return new Footage(async () => piece, piece.end, { start: piece.start });
@@ -67,12 +72,12 @@ export function footageOf({ piece }) {
  */
 export function lanesOf(recording) {
   return recording.faces.flatMap(({ number, person, curves }) =>
-    scan.actions.map((label, colour) => ({
-      id: `${number} ${colour}`,
+    scan.actions.map((label, index) => ({
+      id: `${number} ${index}`,
       label,
-      colour,
+      colour: colourFor(label),
       group: person || recording.faces.length > 1 ? faceName(recording, number) : undefined,
-      curve: curves ? unpacked(curves.scores[colour], curves.step) : undefined,
+      curve: curves ? unpacked(curves.scores[index], curves.step) : undefined,
       spans: recording.events
         .filter((event) => event.face === number)
         .filter((event) => (event.label === MISSING ? (event.action ?? label) : event.label) === label)

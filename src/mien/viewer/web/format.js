@@ -22,7 +22,7 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** @param {number} index An action's place in the list of actions. */
+/** @param {number} index As `viewer/colours.py` gives it, or -1 for none. */
 export function colourOf(index) {
   return index < 0 ? "var(--quiet)" : `var(--series-${index % SERIES})`;
 }
