@@ -130,3 +130,16 @@ def test_a_false_smile_beside_a_hand_stops_and_the_real_ones_stay(shared_data):
     after = model.add(found[:1].assign(label="(none)"))
     assert "corrected" in after.advice
     pd.testing.assert_frame_equal(only(after.scan(path), "smile"), only(found[1:], "smile"))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("mark", [("smile", 158, 161), ("smile", 149.35, 170.6), ("(none)", 158, 161)])
+def test_one_answer_within_a_long_laugh_keeps_a_named_persons_smiles(shared_data, mark):
+    path, model = shared_data / "conversation/conversation.webm", mien.builtin(["smile"])
+    named = pd.DataFrame({"path": [path], "person": "Tom"})
+    before, after = (
+        only(one.scan(named, rate=30), "smile").eval("end - start").sum()
+        for one in (model, model.add(marks(path, [mark], person="Tom")))
+    )
+    assert before > 50
+    assert after == pytest.approx(before, rel=0.15)

@@ -33,6 +33,15 @@ def test_lookalikes_compete_only_if_someone_looked_for_both_in_one_place(tmp_pat
     assert [action.rivals for action in model._detector.actions] == [["smile"], ["grin"]]
 
 
+def test_actions_that_once_came_together_unmarked_do_not_compete(tmp_path):
+    frowns = [("frown", start, start + 1.2) for start in (4, 8, 12)]
+    both = [SMILES[0], ("frown", *SMILES[0][1:])]
+    path = perform(tmp_path / "a.csv", 32, [*SMILES[1:4], *frowns, *both])
+    model = mien.fit(marks(path, [*SMILES[:4], *frowns]))
+    assert [action.rivals for action in model._detector.actions] == [[], []]
+    assert_events(model.scan(perform(tmp_path / "b.csv", 10, both)), both)
+
+
 def test_only_coded_time_supplies_background(tmp_path):
     path = perform(tmp_path / "a.csv", 32, SMILES)
     (excerpt,) = mien.fit(marks(path, [SMILES[0], ("(coded)", 0, 5)]))._store.excerpts

@@ -155,11 +155,16 @@ class Evidence:
         return [label for label in self.footage.actions if label != self.label]
 
     @cached_property
+    def ruled_out(self) -> Bools:
+        """The frames in which it would have been marked. A short recording's marks name all that it shows."""
+        return np.asarray(self.trusted | self.footage.is_short)
+
+    @cached_property
     def sought(self) -> Bools:
-        """The frames in which someone looked for it. A short recording's marks name all that it shows."""
+        """The frames in which someone looked for it."""
         recordings = self.footage.recordings
         is_marked_there = np.isin(recordings, recordings[[mark.start for mark in self.marks]])
-        return np.asarray(self.trusted | is_marked_there | self.footage.is_short)
+        return np.asarray(self.ruled_out | is_marked_there)
 
     @cached_property
     def lengths(self) -> Floats:
@@ -222,6 +227,11 @@ class Evidence:
         anyone = np.flatnonzero(self._idle if self._idle.any() else self._resting)
         everyone = None if all(map(len, people)) else stack.mean(anyone)
         return np.array([stack.mean(own) if len(own) else everyone for own in people])
+
+    def sure_rests(self, raw: Floats) -> list[float | None]:
+        """`rests`, only from where it is ruled out. The time beside a mark may be more of the same action."""
+        people = (own[(self._resting & self.ruled_out)[own]] for own in self.footage.by_person)
+        return [float(raw[own].mean()) if len(own) else None for own in people]
 
     def confusable(self, changes: Floats) -> Floats:
         """The mean change in each other action, where this one is absent."""

@@ -83,9 +83,8 @@ def _learn_action(evidence: Evidence, usual: Population, tuning: Tuning) -> Acti
         action, raw = fit_action(checked, usual, tuning)
     if evidence.start:
         action, raw = blended(evidence.start, action, checked, raw)
-    return with_threshold(
-        action, checked, _scores(action, evidence.footage, raw, checked.rests(raw).tolist())
-    )
+    rests = checked.sure_rests(raw) if evidence.start else checked.rests(raw).tolist()
+    return with_threshold(action, checked, _scores(action, evidence.footage, raw, rests))
 
 
 def _corrected(start: Action, footage: Footage) -> Action:

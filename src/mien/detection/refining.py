@@ -20,12 +20,12 @@ def blended(start: Action, taught: Action, evidence: Evidence, raw: Floats) -> t
     share = len(evidence.marks) / (len(evidence.marks) + evidence.phantoms)
     start = replace(start, seconds=taught.seconds)
     raw = (1 - share) * raw_score(start, evidence.footage) + share * raw
-    rests = zip(evidence.footage.people, evidence.rests(raw).tolist(), strict=True)
+    rests = zip(evidence.footage.people, evidence.sure_rests(raw), strict=True)
     rest = replace(
         start.rest,
         level=(1 - share) * start.rest.level + share * taught.rest.level,
         spread=(1 - share) * start.rest.spread + share * taught.rest.spread,
-        people={name: level for name, level in rests if name},
+        people={name: level for name, level in rests if name and level is not None},
     )
     action = replace(
         start,

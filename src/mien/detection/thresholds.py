@@ -55,7 +55,11 @@ def _is_rival(action: Action, evidence: Evidence, hills: Hills, other: str) -> b
     if footage.frames_of(other)[evidence.shown > 0].mean() >= 0.1:
         return False
     spans = [span for span in footage.spans[other] if evidence.sought[span].mean() > 0.5]
-    return bool((_near(action, hills).meeting(*footage.times_of(spans))[2] > SAME_SPAN).any())
+    _, met, overlaps = _near(action, hills).meeting(*footage.times_of(spans))
+    mistaken = [spans[one] for one in np.unique(met[overlaps > SAME_SPAN])]
+    # Where no one vouched for its absence, the two may have come together by chance, but not most times.
+    is_usual = len(mistaken) > max(len(spans) / 2, 1)
+    return is_usual or any(evidence.ruled_out[span].mean() > 0.5 for span in mistaken)
 
 
 def _near(action: Action, hills: Hills) -> Hills:
@@ -70,12 +74,12 @@ def _oddness(evidence: Evidence, edge: float, tuning: Tuning) -> Floats:
 
 
 def _answered(evidence: Evidence, hills: Hills) -> Ints:
-    """The hills that a ``(none)`` is about, or was typed over."""
+    """The hills that a ``(none)`` is about and covers most of, or was typed over."""
     footage = evidence.footage
     starts, ends = footage.times_of(footage.refusals(evidence.label))
-    own, nones, overlaps = hills.meeting(starts, ends)
-    middles = (hills.starts + hills.ends)[own] / 2
-    own = own[(overlaps > SAME_SPAN) | ((starts[nones] < middles) & (middles < ends[nones]))]
+    own, nones, _ = hills.meeting(starts, ends)
+    shared = np.minimum(hills.ends[own], ends[nones]) - np.maximum(hills.starts[own], starts[nones])
+    own = own[shared > (hills.ends - hills.starts)[own] / 2]
     met, _, overlaps = hills.meeting(*footage.times_of([span for _, span in footage.nones(evidence.label)]))
     return np.union1d(own, met[overlaps > RETYPED])
 
@@ -98,7 +102,7 @@ def _timing(hills: Hills, starts: Floats, ends: Floats, tuning: Tuning) -> Timin
     """From the hills that match a mark. A few say little."""
     own, marks, overlaps = hills.meeting(starts, ends)
     own, marks = own[overlaps > SAME_SPAN], marks[overlaps > SAME_SPAN]
-    if len(own) < 2:
+    if len(np.unique(marks)) < 2:
         return Timing()
     lead, lag = np.median([hills.starts[own] - starts[marks], ends[marks] - hills.ends[own]], axis=1)
     belief, spread = len(own) / (len(own) + 3), np.log(ends - starts).std(ddof=1)
