@@ -71,6 +71,15 @@ def private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def one_cache_for_public_data(request, tmp_path_factory, worker_id):
+    """Reading the public videos takes minutes, so the workers of one run share what they have read."""
+    with pytest.MonkeyPatch.context() as patch:
+        if "shared_data" in request.fixturenames and worker_id != "master":
+            patch.setenv("MIEN_CACHE", str(tmp_path_factory.getbasetemp().parent / "public-cache"))
+        yield
+
+
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """The demo's results. Its folder, `demo.picture.parent`, holds synthetic clips and a model of them."""

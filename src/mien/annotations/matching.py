@@ -127,4 +127,5 @@ def _assign(rows: Ints, columns: Ints, costs: Floats) -> Ints:
     weights = np.r_[1 + np.round(costs * _COST_STEPS), np.full(height, (_COST_STEPS + 2.0) * height)]
     graph = csr_matrix((weights, (np.r_[rows, spare], np.r_[columns, width + spare])))
     pairs = np.column_stack(min_weight_full_bipartite_matching(graph))
-    return np.asarray(pairs[pairs[:, 1] < width])
+    is_real = pairs[:, 1] < width
+    return np.asarray(pairs[is_real])

@@ -48,9 +48,8 @@ def trim(events: Floats, within: Floats) -> Floats:
     last = np.where(is_point, first, np.searchsorted(within[:, 0], events[:, 1]) - 1)
     kept = np.where(is_point, covers(within, events[:, 0]), first <= last)
     starts, ends = events[kept].T
-    return np.column_stack(
-        [np.maximum(starts, within[first[kept], 0]), np.minimum(ends, within[last[kept], 1])]
-    )
+    starts, ends = np.maximum(starts, within[first[kept], 0]), np.minimum(ends, within[last[kept], 1])
+    return np.column_stack([starts, ends])
 
 
 def _pieces(first: Floats, second: Floats) -> Floats:

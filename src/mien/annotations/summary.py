@@ -42,7 +42,7 @@ class _Observed(NamedTuple):
         previous = np.append(np.nan, np.maximum.accumulate(ends))[:-1]
         unseen = starts - previous - (_before(self.visible, starts) - _before(self.visible, previous))
         is_watched = unseen < max((ends - starts).min(initial=math.inf), ROUNDING)
-        return np.where(is_watched, (starts - previous).clip(0), np.nan)
+        return np.asarray(np.where(is_watched, (starts - previous).clip(0), np.nan))
 
 
 def summarise(result: ScanResult, by: By = "recording", bin_seconds: float | None = None) -> pd.DataFrame:

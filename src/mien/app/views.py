@@ -146,5 +146,5 @@ def box_of(finding: Finding | None, span: Json) -> Any:
         return None
     first, last = np.searchsorted(boxes[:, 0], np.array([span["start"], span["end"]], boxes.dtype))
     boxes = boxes[max(first - 1, 0) : last + 1]
-    away = np.maximum(np.maximum(span["start"] - boxes[:, 0], boxes[:, 0] - span["end"]), 0)
+    away = np.maximum(span["start"] - boxes[:, 0], boxes[:, 0] - span["end"]).clip(0)
     return np.median(boxes[away == away.min(), 1:], axis=0).round().tolist()

@@ -42,4 +42,5 @@ def _from_loss(times: Floats, seen: Bools) -> Floats:
 def _distances(times: Floats, others: Floats) -> Floats:
     """From each time to the nearest of the others."""
     following, others = np.searchsorted(others, times), np.r_[-np.inf, others, np.inf]
-    return np.asarray(np.minimum(times - others[following], others[following + 1] - times))
+    since, until = times - others[following], others[following + 1] - times
+    return np.asarray(np.minimum(since, until))

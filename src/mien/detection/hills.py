@@ -68,9 +68,14 @@ def runs(is_on: Bools, is_first: Bools) -> tuple[Ints, Ints]:
     )
 
 
+def intersection(starts: Floats, ends: Floats, other_starts: Floats, other_ends: Floats) -> Floats:
+    latest_start, earliest_end = np.maximum(starts, other_starts), np.minimum(ends, other_ends)
+    return np.asarray(earliest_end - latest_start).clip(0)
+
+
 def overlap(starts: Floats, ends: Floats, other_starts: Floats, other_ends: Floats) -> Floats:
     """Intersection over union."""
-    both = (np.minimum(ends, other_ends) - np.maximum(starts, other_starts)).clip(0)
+    both = intersection(starts, ends, other_starts, other_ends)
     return np.asarray(both / (ends - starts + other_ends - other_starts - both + 1e-12))
 
 

@@ -108,7 +108,8 @@ def _unseen(times: Floats, is_unseen: Bools, end: float, duration: float) -> Flo
     """The spans from each unseen frame to the next that is seen, and from the last frame's end onwards."""
     borders = np.r_[0, times[1:], end, duration]
     frames = np.column_stack([borders[:-1], borders[1:]])[np.r_[is_unseen if len(times) else True, True]]
-    return spans.union(frames[frames[:, 1] > frames[:, 0]])
+    has_length = frames[:, 1] > frames[:, 0]
+    return spans.union(frames[has_length])
 
 
 def _frames(path: str, number: int, face: ScannedFace, actions: Sequence[Action]) -> pd.DataFrame:

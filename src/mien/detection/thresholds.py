@@ -6,7 +6,7 @@ import numpy as np
 
 from mien.detection.action import Action, passing
 from mien.detection.footage import Evidence
-from mien.detection.hills import Hills
+from mien.detection.hills import Hills, intersection
 from mien.detection.likeness import outlines
 from mien.detection.timing import Timing
 from mien.detection.tuning import Tuning
@@ -78,8 +78,9 @@ def _answered(evidence: Evidence, hills: Hills) -> Ints:
     footage = evidence.footage
     starts, ends = footage.times_of(footage.refusals(evidence.label))
     own, nones, _ = hills.meeting(starts, ends)
-    shared = np.minimum(hills.ends[own], ends[nones]) - np.maximum(hills.starts[own], starts[nones])
-    own = own[shared > (hills.ends - hills.starts)[own] / 2]
+    touched = hills.take(own)
+    shared = intersection(touched.starts, touched.ends, starts[nones], ends[nones])
+    own = own[shared > (touched.ends - touched.starts) / 2]
     met, _, overlaps = hills.meeting(*footage.times_of([span for _, span in footage.nones(evidence.label)]))
     return np.union1d(own, met[overlaps > RETYPED])
 

@@ -67,7 +67,5 @@ def _within_bounds(hills: Hills, clock: Clock, starts: Floats, ends: Floats) -> 
     stretches = np.searchsorted(clock.times[firsts], hills.starts + 2 * quarters, "right") - 1
     earliest, latest = (clock.times[own[stretches]] for own in (firsts, np.roll(firsts, -1) - 1))
     between = np.r_[-np.inf, (hills.ends[:-1] + hills.starts[1:]) / 2, np.inf]
-    return (
-        starts.clip(np.maximum(earliest, between[:-1]), hills.starts + quarters),
-        ends.clip(hills.ends - quarters, np.minimum(latest + clock.step, between[1:])),
-    )
+    earliest, latest = np.maximum(earliest, between[:-1]), np.minimum(latest + clock.step, between[1:])
+    return starts.clip(earliest, hills.starts + quarters), ends.clip(hills.ends - quarters, latest)

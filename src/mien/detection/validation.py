@@ -54,7 +54,7 @@ class HeldOutEvents:
         own = self.mistakes[self.mistakes["label"] == label]
         truth, hits = self.scores.loc[self.scores["label"] == label, ["truth", "hits"]].sum().tolist()
         if not truth:
-            yield f"{label}: too few separate marks to test. Mark at least three, well apart."
+            yield f"{label}: too few separate marks to test. Mark more, well apart."
             return
         unmarked = int((own["mistake"] == "unmarked").sum())
         false = len(own) - unmarked - (truth - hits)

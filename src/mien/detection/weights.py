@@ -94,7 +94,7 @@ def _penalties(evidence: Evidence, effects: Floats, tuning: Tuning) -> Floats:
     named, unnamed = np.abs(effects[: len(doubts)]), effects[len(doubts) :]
     # The clearer a level shows the action, the less details are let in, or other parts of the face.
     # A speed says too little for that: in quiet footage any sway is clear.
-    focus = min(named[: len(columns)].max() / tuning.clear, 1) ** 2
+    focus = min(float(named[: len(columns)].max()) / tuning.clear, 1) ** 2
     penalties = np.append(doubts * named, np.where(unnamed > 0, focus * named.max(), np.inf))
     left = (np.abs(effects) - penalties).clip(0)
     behind = left.max() - (left * (parts == parts[:, None])).max(axis=1)

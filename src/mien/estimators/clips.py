@@ -62,4 +62,4 @@ def clip_norms(batch: Floats) -> Floats:
 
 def multiply(matrix: Floats, batch: Floats) -> Floats:
     """Return ``matrix @ batch`` as one product, which is several times faster than one for each clip."""
-    return (frame_rows(batch) @ matrix.T).reshape(len(batch), batch.shape[2], len(matrix)).mT
+    return np.asarray(frame_rows(batch) @ matrix.T).reshape(len(batch), batch.shape[2], len(matrix)).mT

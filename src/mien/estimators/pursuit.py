@@ -64,7 +64,7 @@ class Pursuit:
         with_atom = np.where(
             high < n, self.gram[atom, np.minimum(high, n - 1)], self.rows[atom, np.maximum(high - n, 0)]
         )
-        return np.where(low < n, with_atom, low == high)
+        return np.asarray(np.where(low < n, with_atom, low == high))
 
     def _split(self, chosen: Ints, weights: Floats) -> tuple[csr_array, csr_array]:
         n, d = self.rows.shape

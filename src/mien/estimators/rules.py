@@ -16,7 +16,7 @@ def residual_scores(dictionary: Dictionary, X: Floats, target: Floats) -> Floats
     D = dictionary.atoms
     members = (dictionary.group_index == group for group in range(len(dictionary.labels)))
     misfits = [clip_norms(target - multiply(D[:, own], X[:, own])) for own in members]
-    return 1 - (np.hstack(misfits) / _nonzero(clip_norms(target)))[..., 0]
+    return np.asarray(1 - np.hstack(misfits) / _nonzero(clip_norms(target)))[..., 0]
 
 
 def coefficient_scores(dictionary: Dictionary, X: Floats) -> Floats:

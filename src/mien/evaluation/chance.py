@@ -37,9 +37,9 @@ def chance_pairs(stretches: Sequence[Stretch], tolerance: float) -> Floats:
     if len(order) < ENOUGH_TO_SWAP and any(room is not None for room in rooms):
         steps = steps[:0]
     pairs = np.zeros((len(order), 3))
-    for place, index in enumerate(order):
+    for place, index in enumerate(order.tolist()):
         own = stretches[index]
-        ring = [stretches[other] for other in order[(place + steps) % len(order)]]
+        ring = [stretches[other] for other in order[(place + steps) % len(order)].tolist()]
         # Faces that are filmed together may well act together.
         others = [one for one in ring if (one.recording, one.start) != (own.recording, own.start)]
         for side, room in enumerate(rooms):

@@ -87,4 +87,6 @@ def spread_over_frames(looks: Floats, change: Floats) -> Floats:
 def calmest(rests: Floats, actions: Floats) -> Floats:
     """One resting face for a clip, from the frames that had the least action to take out."""
     sizes = np.sqrt((actions**2).sum(axis=(1, 2)))
-    return np.asarray(np.median(rests[sizes <= np.quantile(sizes, 0.25)], axis=0))
+    limit = float(np.quantile(sizes, 0.25))
+    calm: Floats = rests[sizes <= limit]
+    return np.asarray(np.median(calm, axis=0))

@@ -148,7 +148,7 @@ def explain_moment(
 
 def _hill_at(action: Action, hills: Hills, at: float) -> Hills:
     """The hill at a time or else just beside it, if there is one. An event comes before a near miss."""
-    away = np.maximum(np.maximum(hills.starts - at, at - hills.ends), 0)
+    away = np.maximum(hills.starts - at, at - hills.ends).clip(0)
     order = np.lexsort((away, ~action.is_event(hills)))
     return hills.take(order[away[order] <= NEAR_SECONDS][:1])
 

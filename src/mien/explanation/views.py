@@ -48,7 +48,7 @@ def _view(path: Path, time: float, box: Floats, reader: InputReader) -> Iterator
         return
     with open_clip(path, reader.mirror, reader.fps) as clip:
         for frame in clip.frames(time, time + 0.01):
-            box = box if np.isfinite(box).all() else np.array([0, 0, frame.width, frame.height])
+            box = box if np.isfinite(box).all() else np.array([0, 0, frame.width, frame.height], float)
             step = MARGIN * (box[2:] - box[:2]).max() / SIDE
             corner = (box[:2] + box[2:] - step * SIDE) / 2
             picture = frame.warp(

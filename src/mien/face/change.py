@@ -5,6 +5,7 @@ out, or carries skin colour across the face's outline, and it makes the mesh net
 """
 
 import math
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -125,8 +126,9 @@ def _relit(usual: Floats, now: Floats) -> Floats:
     difference = _at_skin(now - usual)
     # A mask can hide half of the skin. The light's is the change that both halves show.
     upper, lower = median(difference[:_UPPER_SKIN]), median(difference[_UPPER_SKIN:])
-    gain = np.minimum(np.maximum(upper, np.minimum(lower, 0)), np.maximum(lower, 0))
-    plane = _FIT_SLOPES @ np.minimum(np.maximum(difference - gain, -0.1), 0.1)
+    least, most = np.minimum(lower, 0), np.maximum(lower, 0)
+    gain = upper.clip(least, most)
+    plane = _FIT_SLOPES @ (difference - gain).clip(-0.1, 0.1)
     plane[0] += gain
     return np.asarray(usual + (_SLOPES @ plane).reshape(usual.shape))
 
@@ -142,4 +144,5 @@ def _at_skin(colours: Floats) -> Floats:
 
 
 def _largest(channels: np.ndarray) -> Floats:
-    return np.asarray(np.maximum(np.maximum(channels[..., 0], channels[..., 1]), channels[..., 2]))
+    largest: Floats = reduce(np.maximum, channels.T).T
+    return largest

@@ -35,9 +35,8 @@ def _spline_weights() -> Floats:
 
     count, at_anchors = len(anchors), basis(anchors)
     system = np.vstack([at_anchors, np.column_stack([at_anchors[:, count:].T, np.zeros((3, 3))])])
-    return (basis(np.column_stack([X.ravel(), Y.ravel()])) @ np.linalg.inv(system)[:, :count]).astype(
-        np.float32
-    )
+    at_pixels = basis(np.column_stack([X.ravel(), Y.ravel()]))
+    return np.asarray(at_pixels @ np.linalg.inv(system)[:, :count], np.float32)
 
 
 _WEIGHTS = _spline_weights().T.copy()

@@ -71,7 +71,8 @@ class _Sequence(Clip):
     def __init__(self, path: Path, shown_for: list[float], mirror: bool, fps: float | None) -> None:
         self._mirror, self._fps, self._has_times = mirror, fps, all(shown_for)
         borders = np.arange(len(shown_for) + 1) / (fps or ASSUMED_FPS)
-        *self._times, duration = (np.cumsum([0, *shown_for]) / 1000 if self._has_times else borders).tolist()
+        times: list[float] = (np.cumsum([0, *shown_for]) / 1000 if self._has_times else borders).tolist()
+        *self._times, duration = times
         super().__init__(path, duration)
         self.period = float(np.diff([*self._times, duration]).min())
 

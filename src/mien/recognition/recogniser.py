@@ -45,7 +45,7 @@ class DescriptorRecogniser:
             rows = np.flatnonzero(kinds == kind)
             taught = self._limited_to(descriptors[rows[0]])
             moved, is_personal[rows] = taught._personalise(descriptors, people, is_rest, rows)
-            for personal in np.unique(is_personal[rows]):
+            for personal in np.unique(is_personal[rows]).tolist():
                 dictionary, picked = taught._dictionary(personal), is_personal[rows] == personal
                 places = dictionary.space.place(moved[picked])
                 evidence[rows[picked]] = found = dictionary.evidence(places)

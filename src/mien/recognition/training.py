@@ -112,6 +112,5 @@ def verdicts(judged: Judgement, calibrations: Sequence[Calibration]) -> tuple[Fl
     """Each clip's probabilities and familiarity."""
     chances = [one.probabilities(judged.evidence) for one in calibrations]
     familiarity = [one.familiarity(judged.strangeness) for one in calibrations]
-    return np.choose(judged.is_personal[:, None], chances), np.minimum(
-        np.choose(judged.is_personal, familiarity), np.maximum(judged.presence, 0)
-    )
+    familiar, present = np.choose(judged.is_personal, familiarity), np.maximum(judged.presence, 0)
+    return np.choose(judged.is_personal[:, None], chances), np.minimum(familiar, present)

@@ -44,7 +44,7 @@ class Clock:
 
     def sudden(self, values: Floats, seconds: float) -> Floats:
         """How far a curve has risen within this long."""
-        began = np.maximum.accumulate(np.where(self.is_first, self.times, -np.inf))
+        began: Floats = np.maximum.accumulate(np.where(self.is_first, self.times, -np.inf))
         before = np.interp(np.maximum(self.times - seconds, began), self.times, values)
         lowest = _extremes(np.minimum, values, self._windows(-seconds, 0))
         return np.asarray(values - np.minimum(lowest, before))

@@ -58,7 +58,7 @@ def balanced_rho(rho: Floats, X: Floats, correlations: Floats, lambda_g: float) 
     stiffness = 0.7 * min(0.3 + 0.1 * lambda_g, 0.75)
     primal, dual = (np.sqrt(inner(part, part))[:, None, None] for part in (X, correlations))
     balanced = np.where(primal > 0, stiffness * dual / (primal + 1e-10), 2 * rho)
-    return np.minimum(np.maximum(balanced, rho / 4), 4 * rho).clip(1e-6, 1e9)
+    return np.asarray(balanced.clip(rho / 4, 4 * rho).clip(1e-6, 1e9))
 
 
 def run_admm(problem: Problem, point: Iterate, limits: Limits, tune: bool) -> Ints:

@@ -26,9 +26,10 @@ class Anderson:
         slot = self.count % MEMORY
         self.count += 1
         self.grams[slot] = residual_gram
-        return np.asarray(
-            np.add(image, np.subtract(image, state, out=self.changes[slot]), out=self.states[slot])
-        )
+        change, following = self.changes[slot], self.states[slot]
+        np.subtract(image, state, out=change)
+        np.add(image, change, out=following)
+        return np.asarray(following)
 
     def extrapolate(self) -> tuple[Floats, Floats]:
         """Return the best mix of the remembered states, and the same mix of their Gram matrices."""

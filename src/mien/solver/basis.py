@@ -89,6 +89,6 @@ def _in_float32(V: Floats) -> Atoms:
 
 def _product(rows: Floats, matrix: Floats) -> Floats:
     if matrix.ndim == 3:
-        return rows @ matrix
+        return np.asarray(rows @ matrix)
     # One tall product is several times faster than a product per clip.
-    return (rows.reshape(-1, rows.shape[-1]) @ matrix).reshape(*rows.shape[:-1], matrix.shape[1])
+    return np.asarray(rows.reshape(-1, rows.shape[-1]) @ matrix).reshape(*rows.shape[:-1], matrix.shape[1])

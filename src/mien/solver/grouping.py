@@ -28,7 +28,7 @@ class Grouping:
     def totals(self, per_atom: Floats) -> Floats:
         """Sum clips × atoms values into clips × groups, in float64."""
         if self._by_product:
-            return (per_atom @ self._membership(per_atom.dtype.type)).astype(np.float64)
+            return np.asarray(per_atom @ self._membership(per_atom.dtype.type), np.float64)
         clips = len(per_atom)
         sums = np.bincount(self._cells(clips).ravel(), per_atom.ravel(), clips * self.count)
         return np.asarray(sums, dtype=np.float64).reshape(clips, self.count)
@@ -36,7 +36,7 @@ class Grouping:
     def spread(self, per_group: Floats) -> Floats:
         """Give each atom its group's value."""
         if self._by_product:
-            return per_group @ self._membership(per_group.dtype.type).T
+            return np.asarray(per_group @ self._membership(per_group.dtype.type).T)
         return per_group.take(self._cells(len(per_group)), mode="wrap")
 
     def _cells(self, clips: int) -> Ints:

@@ -41,7 +41,7 @@ class Search:
         self.n, self.r = basis.single.V.shape
         self.X = np.zeros((count, frames, self.n))
         self.upper, self.lower = problem.lambda_l * nuclear_norm(problem.Y), np.zeros(count)
-        self.gap = np.ones(count)
+        self.gap: Floats = np.ones(count)
         self.steps: Ints = np.zeros(count, np.intp)
         self._rounding = 2 * problem.lambda_l * error
         rho = np.full((count, 1, 1), 3 * np.sqrt(self.n * frames))
@@ -72,7 +72,7 @@ class Search:
                 entries = np.count_nonzero(self._point.X[clip])
                 if self.steps[clip] >= max(entries / ENTRIES_PER_STEP, 2 * self._newton_tried[clip]):
                     self._newton_tried[clip] = self.steps[clip]
-                    self._polish(clip, max_iter)
+                    self._polish(int(clip), max_iter)
             yield clips
 
     def _start_from(self, guess: Floats) -> None:

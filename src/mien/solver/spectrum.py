@@ -7,7 +7,7 @@ from mien.support.arrays import Floats
 
 def gram(rows: Floats) -> Floats:
     """Return the τ × τ inner products of the rows."""
-    return rows @ rows.mT
+    return np.asarray(rows @ rows.mT)
 
 
 def inner(left: Floats, right: Floats) -> Floats:

@@ -54,7 +54,7 @@ def pose_portrait(amounts: Mapping[str, float]) -> Pixels:
     _open_mouth(picture, max(amount["mouth-open"], 0.5 * amount["tongue"]), amount["smile"], amount["tongue"])
     for wink, centre in EYES.items():
         _close_eye(picture, centre, min(1.3 * max(amount[wink], amount["blink"]), 1))
-    source = np.dstack([_X, _Y])
+    source: np.ndarray = np.dstack([_X, _Y])
     for action in PULLS:
         if amount[action]:
             source = cv2.scaleAdd(_movement(action), -amount[action], source)

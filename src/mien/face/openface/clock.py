@@ -43,7 +43,8 @@ def frame_times(
     step = int(np.gcd.reduce(np.diff(numbers))) if len(numbers) > 2 else 1
     times, period = _row_times(path, numbers, stamps, fps)
     period *= step
-    absent = _absent_times(path, numbers // step, times, period, frames_before=max(numbers[0] - 1, 0) // step)
+    frames_before = max(int(numbers[0]) - 1, 0) // step
+    absent = _absent_times(path, numbers // step, times, period, frames_before)
     every = np.union1d(times, absent)
     return every, np.searchsorted(every, times)[which], period
 

@@ -69,7 +69,8 @@ class Columns:
         solid = self.get(rows, "3-D landmarks").reshape(len(rows), 68, 3)
         # Points that are not all before the camera were moved since, and are seen from afar.
         is_before_camera = (solid[..., 2:] >= 1).all(axis=1, keepdims=True)
-        return solid[..., :2] / np.where(is_before_camera, solid[..., 2:] / FOCAL_PIXELS, 1) + CENTRE
+        depths = np.where(is_before_camera, solid[..., 2:] / FOCAL_PIXELS, 1)
+        return np.asarray(solid[..., :2] / depths + CENTRE)
 
 
 def is_openface_table(path: Path) -> bool:

@@ -147,7 +147,8 @@ def _order_in_frame(summary: np.ndarray) -> Ints:
 def _distinct_rows(path: Path, summary: np.ndarray) -> Ints:
     """The rows that belong to a frame, in order of frame, with exact repeats dropped."""
     rows = np.lexsort((summary["tracker"], summary["frame"]))
-    rows = rows[np.isfinite(summary["frame"][rows])]
+    has_frame = np.isfinite(summary["frame"])
+    rows = rows[has_frame[rows]]
     if not len(rows):
         raise MienError(f"{path}: has no rows of measurements. Run OpenFace on the recording again.")
     same = {name: np.diff(summary[name][rows]) == 0 for name in ("frame", "tracker", "sum")}
