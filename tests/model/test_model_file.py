@@ -2,6 +2,8 @@ import json
 import os
 import stat
 import zipfile
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -106,26 +108,30 @@ def test_any_changed_byte_or_cut_is_refused(saved, tmp_path, data):
         mien.load(tmp_path / "m.mien")
 
 
-@quick
-@given(st.data())
-def test_a_resealed_header_gives_a_working_model_or_a_clear_error(saved, tmp_path, data):
-    def change(part):
-        key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
-        if isinstance(part[key], dict | list) and part[key] and data.draw(st.integers(0, 5)):
-            return change(part[key])
-        part[key] = data.draw(
-            st.sampled_from([None, -1, 0, 10**12, "x", "mesh", [], {}, [[1]], float("nan")])
-        )
-        return None
+def places(part, depth):
+    """The keys that lead to each value. The ends of a long list stand for all of it."""
+    keys = part if isinstance(part, dict) else range(len(part)) if len(part) < 10 else [0, -1]
+    for key in keys:
+        yield [key]
+        if depth > 1 and isinstance(part[key], dict | list):
+            yield from ([key, *inner] for inner in places(part[key], depth - 1))
 
-    try:
-        found = mien.load(rewritten(saved[1], tmp_path / "m.mien", change)).predict(
-            saved[1].with_name("long.csv")
-        )
-    except mien.MienError as error:
-        assert "m.mien" in str(error)
-    else:
-        assert 0 <= found["confidence"][0] <= 1
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("value", [None, -1, 0, 10**12, "x", "mesh", [], {}, [[1]], float("nan")], ids=repr)
+def test_a_resealed_header_gives_a_working_model_or_a_clear_error(saved, tmp_path, value):
+    with zipfile.ZipFile(saved[1]) as members:
+        header = json.loads(members.read("model.json"))
+    for *outer, key in places(header, depth=4):
+
+        def change(header, outer=outer, key=key):
+            reduce(getitem, outer, header)[key] = value
+
+        try:
+            model = mien.load(rewritten(saved[1], tmp_path / "m.mien", change))
+            assert 0 <= model.predict(saved[1].with_name("long.csv"))["confidence"][0] <= 1
+        except mien.MienError as error:
+            assert "m.mien" in str(error)
 
 
 def test_a_newer_format_asks_for_an_upgrade(saved, tmp_path):

@@ -59,6 +59,8 @@ def read_model(archive: Archive, path: Path) -> tuple[Settings, ExampleStore, li
     store = (read_format_1 if header["version"] == 1 else read_store)(archive, ExampleStore(recipe.can_scan))
     if store.tracks and store.front_end not in (recipe.front_end, "openface"):
         raise ValueError("its front end does not suit its recipe")
+    if store.tracks and not store.marks:
+        raise ValueError("it has tracks but no marks")
     learned = _learned(archive) if header["learned"]["by"] == code_version(".") else None
     return settings, store, [str(label) for label in header.get("built_in", [])], learned
 

@@ -56,6 +56,8 @@ class TrainingSet:
         self.groups = np.array([numbers[example.label] for example in examples])
         self.people = [example.mark.person for example in examples]
         if clips is not None:
+            if len(clips) != len(examples):
+                raise ValueError("its clips do not fit its examples")
             self.clips = clips
 
     @cached_property
