@@ -151,7 +151,15 @@ def test_an_export_waits_for_the_latest_mark(client):
     client.settled()
     client.close()
     client.mark("sneer", 2, 3)
-    assert client.http.post("/api/export", json={"kind": "events"}).status_code == 409
+    assert client.post("export", kind="events") is None
+
+
+def test_only_a_nameless_rest_is_given_to_the_scan_beside_the_model(client):
+    client.mark("(rest)", 0, 1, person="Ann")
+    assert [mark.label for mark in client.study.contents.inputs("a.csv")] == [None, None]
+    client.edit("undo")
+    client.mark("(rest)", 0, 1)
+    assert client.study.contents.inputs("a.csv")[-1].label == "(rest)"
 
 
 def test_the_queue_leaves_out_what_is_answered_and_quality_follows(client, until):

@@ -143,3 +143,22 @@ def test_one_answer_within_a_long_laugh_keeps_a_named_persons_smiles(shared_data
     )
     assert before > 50
     assert after == pytest.approx(before, rel=0.15)
+
+
+def test_accepted_smiles_do_not_take_the_open_mouths_that_nobody_marked(shared_data):
+    path, model = shared_data / "conversation/conversation.webm", mien.builtin(["mouth-open", "smile"])
+    smiles = [("smile", *times) for times in ((0.8, 4), (83.6, 89.2), (96.9, 101.7), (108.4, 117.2))]
+    model = model.add(marks(path, [("mouth-open", 132.6, 134.8)]))
+    refined = model.add(marks(path, smiles))
+    before, after = (only(one.scan(path), "mouth-open").eval("end - start").sum() for one in (model, refined))
+    assert after == pytest.approx(before, rel=0.05)
+
+
+def test_part_of_a_smile_in_a_short_clip_does_not_set_that_persons_rest(shared_data):
+    table = pd.read_csv(shared_data / "javanese/manifest.csv").query("person == 'p02'")
+    clips = table[["person"]].assign(path=[shared_data / "javanese" / name for name in table["path"]])
+    before = only((model := mien.builtin("smile")).scan(clips, rate=30), "smile")
+    longest = before.loc[before.eval("end - start").idxmax()]
+    middle = (longest["start"] + longest["end"]) / 2
+    model = model.add(marks(longest["path"], [("smile", middle - 0.4, middle + 0.4)], person="p02"))
+    assert len(only(model.scan(clips, rate=30), "smile")) >= len(before) - 1 > 2

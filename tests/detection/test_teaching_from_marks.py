@@ -42,6 +42,22 @@ def test_actions_that_once_came_together_unmarked_do_not_compete(tmp_path):
     assert_events(model.scan(perform(tmp_path / "b.csv", 10, both)), both)
 
 
+def test_marks_outside_coded_time_are_tested_too(tmp_path):
+    path = perform(tmp_path / "a.csv", 32, SMILES[3:])
+    assert "found 4 of 4" in mien.fit(marks(path, [*SMILES[3:], ("(coded)", 0, 10)])).advice
+
+
+def test_a_quiet_coded_span_leaves_other_marks_their_surroundings(shared_data):
+    path = shared_data / "conversation/conversation.webm"
+    presses = [("lip-press", *times) for times in ((38.08, 44.08), (50.28, 53.88), (79.96, 81.36))]
+    found = mien.fit(marks(path, [*presses, ("(coded)", 21.08, 44.56)], person="Tom")).scan(
+        pd.DataFrame({"path": [path], "person": "Tom"}), rate=30
+    )
+    laughs = np.array([2.5, 100, 114, 165])
+    assert len(found) >= len(presses)
+    assert not any(((one.start < laughs) & (laughs < one.end)).any() for one in found.itertuples())
+
+
 def test_only_coded_time_supplies_background(tmp_path):
     path = perform(tmp_path / "a.csv", 32, SMILES)
     (excerpt,) = mien.fit(marks(path, [SMILES[0], ("(coded)", 0, 5)]))._store.excerpts

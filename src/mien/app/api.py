@@ -146,15 +146,15 @@ class Api:
             exporting.results(self._study.contents, self._learner.findings, is_for_counting=True), by
         )
 
-    def post_export(self, kind: str, by: Any = "recording", bin: str = "") -> list[Json]:
-        """Refused until the latest marks have been learned from, and every recording scanned with that."""
+    def post_export(self, kind: str, by: Any = "recording", bin: str = "") -> list[Json] | None:
+        """None until the latest marks have been learned from, and every recording scanned with that."""
         self.get_state()
         contents, learner = self._study.contents, self._learner
         names = () if kind == "model" else contents.rows_of
         if self._study.problem:
             raise MienError(self._study.problem)
         if not learner.is_taught(contents) or not all(learner.is_current(name, contents) for name in names):
-            raise HTTPException(409, "mien is still working.")
+            return None
         if kind == "model":
             paths = exporting.export_model(contents, learner.taught.model)
         elif kind == "summary":

@@ -168,12 +168,15 @@ class Contents:
         return next((one for one in known if fold(one) == fold(label)), label)
 
     def inputs(self, name: str) -> list[Mark]:
-        """What to scan for a recording: all its faces, whose they are, and their time at rest."""
-        path = self.path(name)
+        """What to scan for a recording: all its faces, whose they are, and the rest of those with no name.
+
+        The model knows a named person's rest, and so finds the same events once it is exported.
+        """
+        path, nameless = self.path(name), (row for row in self.rows_of[name] if not row.person)
         return [
             Mark(path, name),
             *(Mark(path, name, person=person, face=face) for face, person in self.people[name].items()),
-            *(row.as_mark(self.folder) for row in self.rows_of[name] if row.label == REST),
+            *(row.as_mark(self.folder) for row in nameless if row.label == REST),
         ]
 
     @cached_property

@@ -9,12 +9,13 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from mien.annotations import Mark
+from mien.annotations.spans import covers
 from mien.detection.action import BRIEF_SECONDS, Action
 from mien.detection.measured import Measured
 from mien.detection.movement import features
 from mien.detection.stack import Stack
 from mien.examples.excerpts import frames_in, is_timed, times_of
-from mien.examples.surroundings import MARGIN_SECONDS
+from mien.examples.surroundings import MARGIN_SECONDS, attended_time
 from mien.face.track import FrontEnd
 from mien.labels import CODED, MISSING, NONE, RESERVED, REST
 from mien.signals.clock import STILL_SECONDS, Clock, end_to_end
@@ -61,9 +62,7 @@ class Footage:
         self.people = [name if isinstance(name, str) else None for name in numbers]
         self.owners = np.repeat([numbers[name] for name in names], sizes)
         self.is_trimmed = np.repeat([not is_timed(one.marks[0]) for one in excerpts], sizes)
-        self.has_coding = np.repeat(
-            [any(mark.label == CODED for mark in one.marks) for one in excerpts], sizes
-        )
+        self.is_attended = np.concatenate([covers(attended_time(one.marks), one.times) for one in excerpts])
         self.recordings = np.repeat(np.arange(len(excerpts)), sizes)
         self.is_short = np.repeat([one.times[-1] - one.times[0] < SHORT_SECONDS for one in excerpts], sizes)
         self.is_whole = np.concatenate([_is_whole(one.columns) for one in excerpts])
@@ -75,7 +74,7 @@ class Footage:
                     self.marks.append((mark, span := slice(first + own.start, first + own.stop)))
                     self.spans[str(mark.label)].append(span)
         self.actions = sorted(self.spans.keys() - RESERVED)
-        self.spared = spared
+        self.spared, self.built_in = spared, {action.label for action in built_in}
         self._refusals: dict[str, list[slice]] = {}
         self._usual_seconds = {action.label: action.seconds for action in built_in} | {
             label: float(np.median(np.diff(self.times_of(self.spans[label]), axis=0)))
@@ -142,7 +141,7 @@ class Evidence:
         trusted = (
             footage.frames_of(CODED, REST) | footage.inside(footage.refusals(label)) | footage.is_trimmed
         )
-        absent = ~footage.frames_of(label, MISSING) & (trusted | ~footage.has_coding) & footage.is_whole
+        absent = ~footage.frames_of(label, MISSING) & (trusted | footage.is_attended) & footage.is_whole
         return cls(footage, label, footage.spans[label], absent, trusted, start)
 
     @property
@@ -155,13 +154,20 @@ class Evidence:
         return [label for label in self.footage.actions if label != self.label]
 
     @cached_property
+    def alternatives(self) -> list[str]:
+        """The others whose marks speak against it. Built-in actions are defined to come together freely."""
+        return [label for label in self.others if not {label, self.label} <= self.footage.built_in]
+
+    @cached_property
     def ruled_out(self) -> Bools:
         """The frames in which it would have been marked. A short recording's marks name all that it shows."""
         return np.asarray(self.trusted | self.footage.is_short)
 
     @cached_property
     def sought(self) -> Bools:
-        """The frames in which someone looked for it."""
+        """The frames in which someone looked for it. A mark of a built-in action is only a correction."""
+        if self.start:
+            return self.ruled_out
         recordings = self.footage.recordings
         is_marked_there = np.isin(recordings, recordings[[mark.start for mark in self.marks]])
         return np.asarray(self.ruled_out | is_marked_there)
@@ -229,13 +235,13 @@ class Evidence:
         return np.array([stack.mean(own) if len(own) else everyone for own in people])
 
     def sure_rests(self, raw: Floats) -> list[float | None]:
-        """`rests`, only from where it is ruled out. The time beside a mark may be more of the same action."""
-        people = (own[(self._resting & self.ruled_out)[own]] for own in self.footage.by_person)
+        """`rests`, only from vouched-for time. The time beside a mark may be more of the same action."""
+        people = (own[(self._resting & self.trusted)[own]] for own in self.footage.by_person)
         return [float(raw[own].mean()) if len(own) else None for own in people]
 
     def confusable(self, changes: Floats) -> Floats:
         """The mean change in each other action, where this one is absent."""
-        others = (self.footage.frames_of(label) & self.absent for label in self.others)
+        others = (self.footage.frames_of(label) & self.absent for label in self.alternatives)
         return np.reshape([changes[own].mean(axis=0) for own in others if own.any()], (-1, changes.shape[1]))
 
     def changes(self, values: Floats) -> Floats:

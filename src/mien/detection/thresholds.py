@@ -36,7 +36,7 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
         merit = _agreement(evidence, hills) - _oddness(evidence, edge, tuning)
         choices.append((merit.max(), replace(choice, threshold=float(THRESHOLDS[merit.argmax()])), hills))
     _, action, hills = max(choices, key=lambda choice: choice[0])
-    rivals = [label for label in evidence.others if _is_rival(action, evidence, hills, label)]
+    rivals = [label for label in evidence.alternatives if _is_rival(action, evidence, hills, label)]
     return replace(action, rivals=rivals, refused=_refused(evidence, _near(action, hills)))
 
 
@@ -118,9 +118,9 @@ def _agreement(evidence: Evidence, hills: Hills) -> Floats:
     np.maximum.at(best, marks, overlaps)
     credit = hills.highest(own, np.minimum(overlaps * (overlaps == best[marks]) / 0.7, 1))
     middles = np.searchsorted(footage.clock.times, (hills.starts + hills.ends) / 2, "right") - 1
-    is_sure = (evidence.trusted | footage.frames_of(*evidence.others))[middles]
+    is_sure = (evidence.trusted | footage.frames_of(*evidence.alternatives))[middles]
     is_sure[own] = True
-    is_unsure, is_hit = ~is_sure & ~footage.has_coding[middles], credit > 0
+    is_unsure, is_hit = ~is_sure & footage.is_attended[middles], credit > 0
     # Unmarked hills as strong as the better half of the marks tell how many occurrences hide for each mark.
     is_strong = hills.strengths >= (np.median(hills.strengths[is_hit]) if is_hit.any() else 1)
     # Half of one is added, because finding none beside a few marks proves little.

@@ -15,6 +15,7 @@ from mien.detection.footage import is_about
 from mien.detection.measured import Measured
 from mien.examples.excerpts import actions_in, is_example, is_timed, name_of, times_of
 from mien.examples.folds import ALWAYS, GAP_SECONDS, Fold, performer_of, split_marks
+from mien.examples.surroundings import attended_time
 from mien.labels import CODED, MISSING, NONE, REST
 from mien.support.messages import counted
 
@@ -74,7 +75,8 @@ class HeldOutEvents:
         if label in self.relapsed:
             yield "  Some false ones are at a (none) that was held out. The finished model is taught those."
         if len(marks) < ENOUGH_MARKS:
-            yield f"  {len(marks)} marks say little. To add the most useful ones, answer `mien suggest`."
+            few = "1 mark says" if len(marks) == 1 else f"{len(marks)} marks say"
+            yield f"  {few} little. To add the most useful ones, answer `mien suggest`."
         elif 2 * hits < ENOUGH_F1 * (truth + hits + false):
             yield "  It needs more marks, and its false alarms marked (none). `mien suggest` picks them."
         if self.scheme != "by person":
@@ -82,7 +84,7 @@ class HeldOutEvents:
 
 
 def hold_out_events(excerpts: Sequence[Measured], learn: Learn, follow: Follow) -> HeldOutEvents:
-    """Cross-validate. Where a recording has ``(coded)`` spans, only they count."""
+    """Cross-validate. Where a recording has ``(coded)`` spans, only they and the time near marks count."""
     timed = [one for one in excerpts if is_timed(one.marks[0])]
     marks = [mark for one in timed for mark in one.marks if mark.label in actions_in([mark])]
     split = split_marks(marks)
@@ -100,6 +102,8 @@ def hold_out_events(excerpts: Sequence[Measured], learn: Learn, follow: Follow) 
             ]
             truth += _counted([mark for mark in one.marks if mark.label in detector.labels], one, fold)
             found += _counted(events, one, fold)
+    tested = {mark.label for mark in truth}
+    found = [event for event in found if event.label in tested]
     matching = match_events(truth, found, defaultdict(lambda: OVERLAP, dict.fromkeys(brief, BRIEF_OVERLAP)))
     missed, false = (
         np.delete(np.array(side, object), hits)
@@ -168,10 +172,10 @@ def _taught(excerpt: Measured, fold: Fold) -> Measured:
 
 def _counted(marks: Sequence[Mark], excerpt: Measured, fold: Fold) -> list[Mark]:
     first, last = fold.held_time(excerpt.marks) or ALWAYS
-    coded = [times_of(mark) for mark in excerpt.marks if mark.label == CODED] or [ALWAYS]
+    attended = attended_time(excerpt.marks)
     middles = [sum(times_of(mark)) / 2 for mark in marks]
     return [
         mark
         for mark, middle in zip(marks, middles, strict=True)
-        if first <= middle < last and any(start <= middle <= end for start, end in coded)
+        if first <= middle < last and any(start <= middle <= end for start, end in attended)
     ]

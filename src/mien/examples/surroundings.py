@@ -12,7 +12,7 @@ import numpy as np
 from mien.annotations import Mark, spans
 from mien.examples.excerpts import is_example, is_timed, times_of
 from mien.face.track import FaceChoice
-from mien.labels import CODED
+from mien.labels import CODED, RESERVED
 from mien.support.arrays import Floats
 
 # This much is shared out as margins, within the bounds for each side of a mark. As much again is coded time.
@@ -41,6 +41,15 @@ def wanted_time(marks: Sequence[Mark]) -> dict[Subject, Floats]:
         for path, faces in wanted.items()
         for face, own in faces.items()
     }
+
+
+def attended_time(marks: Sequence[Mark]) -> Floats:
+    """Where one face's marks say anything: everywhere, or else in coded time and around marks outside it."""
+    if not len(coded := spans.union(spans.as_spans(times_of(one) for one in marks if one.label == CODED))):
+        return spans.as_spans([(-np.inf, np.inf)])
+    acted = spans.as_spans(times_of(mark) for mark in marks if mark.label not in RESERVED)
+    outside = acted[~spans.covers(coded, acted.mean(axis=1))]
+    return spans.union(np.vstack([coded, outside + max(MARGIN_SECONDS) * np.array([-1, 1])]))
 
 
 def _coded_pieces(marks: Sequence[Mark]) -> list[tuple[Path, FaceChoice, float, float]]:

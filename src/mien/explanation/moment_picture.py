@@ -48,7 +48,7 @@ def _draw_curves(score: Axes, reasons: Axes, moment: EventExplanation) -> None:
     score.plot(times, moment.scores, color="#1e293b", label="score")
     score.axhline(moment.threshold, color=CHOSEN, linestyle="--", label="threshold (confidence 0.5)")
     score.set_title("The score: 0 is rest and 1 is a usual mark. Events are shaded.", size=11, loc="left")
-    score.legend(loc="upper right", fontsize=9)
+    score.legend(loc="best", fontsize=9)
     for reason, colour in zip(moment.reasons, COLOURS, strict=False):
         reasons.plot(times, reason.curve, color=colour, label=f"{reason.words} ({reason.share:.0%})")
     reasons.set_title("What adds up to the score, with each one's share in a usual mark", size=11, loc="left")

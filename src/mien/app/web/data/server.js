@@ -4,7 +4,7 @@ import { Footage } from "../../../viewer/web/footage.js";
 
 /** @typedef {Record<string, string | number>} Query */
 
-export const [UNREACHABLE, FORBIDDEN, BUSY] = [0, 403, 409];
+export const [UNREACHABLE, FORBIDDEN] = [0, 403];
 
 export class ServerError extends Error {
   /**

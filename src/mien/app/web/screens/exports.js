@@ -2,7 +2,7 @@
 
 import { counted, element } from "../../../viewer/web/format.js";
 import { box, button, field, note } from "../controls.js";
-import { address, BUSY, messageOf, pause, post, ServerError } from "../data/server.js";
+import { address, messageOf, pause, post } from "../data/server.js";
 
 /** @import { Store } from "../data/store.js" */
 
@@ -61,11 +61,8 @@ export function exportPanel(store) {
  */
 async function whenReady(store, root, given) {
   for (; root.isConnected; await pause(RETRY_SECONDS)) {
-    try {
-      if (!store.outbox.pending.length) return await post("export", given);
-    } catch (error) {
-      if (!(error instanceof ServerError && error.status === BUSY)) throw error;
-    }
+    const files = store.outbox.pending.length ? null : await post("export", given);
+    if (files) return files;
   }
   store.say("Nothing was exported, as you left before mien had finished");
   return [];

@@ -104,7 +104,7 @@ function card(store, { name, marks, rejections }, figures, isCurrent) {
     element("p", {}, outcomeOf(figures)),
     note(
       `Held out ${figures.scheme}.`,
-      figures.isFew ? ` ${counted(marks, "mark")} say little.` : "",
+      figures.isFew ? ` ${counted(marks, "mark")} ${marks === 1 ? "says" : "say"} little.` : "",
       figures.scheme === "by person" ? "" : " Other people may differ.",
     ),
     ...(course.length > 1 ? [linePlot(course, colour, words, 1)] : []),
