@@ -7,7 +7,6 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from statistics import median
 
 from inputs import (
     FOLDER,
@@ -67,10 +66,8 @@ def smile_model(data: Path) -> Path:
     return FOLDER / "smile.mien"
 
 
-@cache
 def face_mesh_seconds(peer: Path, video: Path) -> float:
-    script = Path(__file__).with_name("face_mesh.py")
-    return median(float(output_of(peer, script, video).split()[-1]) for _ in range(RUNS))
+    return float(output_of(peer, Path(__file__).with_name("face_mesh.py"), video).split()[-1])
 
 
 def scan_row(data: Path, name: str, peer: Path, always_profile: bool) -> dict:
@@ -79,7 +76,9 @@ def scan_row(data: Path, name: str, peer: Path, always_profile: bool) -> dict:
     model = [] if kind == "builtin" else [smile_model(data)]
     arguments = ["scan", *model, video, *["--rate", "all"] * (kind == "taught")]
     rate = f"{mien.load(*model).rate:g} frames a second" if kind == "slow" else "every frame"
-    baseline, cost = face_mesh_seconds(peer, video), typical(lambda: run_uncached(*arguments))
+    # A machine's speed drifts by the minute, so each scan is set against the run just before it.
+    pairs = [(face_mesh_seconds(peer, video), run_uncached(*arguments)) for _ in range(RUNS)]
+    baseline, cost = sorted(pairs, key=lambda pair: pair[0] / pair[1].seconds)[RUNS // 2]
     is_met = None
     if source == "1080p":
         # FFmpeg's own program, on every core, is as fast as the file can be read.
