@@ -124,7 +124,7 @@ def _agreement(evidence: Evidence, hills: Hills) -> Floats:
     # Unmarked hills as strong as the better half of the marks tell how many occurrences hide for each mark.
     is_strong = hills.strengths >= (np.median(hills.strengths[is_hit]) if is_hit.any() else 1)
     # Half of one is added, because finding none beside a few marks proves little.
-    hidden = ((is_unsure & is_strong).sum() + 0.5) / max((is_hit & is_strong).sum(), 1)
+    hidden = ((is_unsure & is_strong).sum() + 0.5) / max(int((is_hit & is_strong).sum()), 1)
     passes = passing(hills.strengths, THRESHOLDS[:, None])
     false = (passes @ is_unsure - hidden * (passes @ is_hit)).clip(0) / (1 + hidden)
     found = passes @ is_sure + false + evidence.phantoms
