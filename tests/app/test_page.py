@@ -208,6 +208,18 @@ def test_keys_act_from_a_click_on_the_ruler_while_its_picture_loads(page, serve,
     assert times == pytest.approx([8, 10 + FRAME, 24 + 6 * FRAME, 26 + FRAME], abs=1.5 * FRAME)
 
 
+def test_escape_waits_for_a_mark_that_is_still_being_closed(page, serve, marked, saved):
+    start(page, serve(marked))
+    press(page, "m")
+    page.route("**/api/piece*", lambda _: None)
+    click_ruler(page, 26.01)
+    press(page, "m", "Escape")
+    page.unroute("**/api/piece*")
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+    settle(page)
+    assert max(end for (end,) in saved("end")) == pytest.approx(26 + FRAME, abs=1.5 * FRAME)
+
+
 def test_review_is_no_surer_than_fit(page, serve, marked):
     page.goto(f"{serve(marked).address}#review")
     quality = page.get_by_role("region", name="Quality")

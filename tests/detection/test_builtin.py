@@ -145,9 +145,10 @@ def test_one_answer_within_a_long_laugh_keeps_a_named_persons_smiles(shared_data
     assert after == pytest.approx(before, rel=0.15)
 
 
-def test_accepted_smiles_do_not_take_the_open_mouths_that_nobody_marked(shared_data):
+@pytest.mark.parametrize("label", ["smile", "grin"])
+def test_marked_smiles_do_not_take_the_open_mouths_that_nobody_marked(shared_data, label):
     path, model = shared_data / "conversation/conversation.webm", mien.builtin(["mouth-open", "smile"])
-    smiles = [("smile", *times) for times in ((0.8, 4), (83.6, 89.2), (96.9, 101.7), (108.4, 117.2))]
+    smiles = [(label, *times) for times in ((0.8, 4), (83.6, 89.2), (96.9, 101.7), (108.4, 117.2))]
     model = model.add(marks(path, [("mouth-open", 132.6, 134.8)]))
     refined = model.add(marks(path, smiles))
     before, after = (only(one.scan(path), "mouth-open").eval("end - start").sum() for one in (model, refined))

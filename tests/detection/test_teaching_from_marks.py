@@ -42,6 +42,16 @@ def test_actions_that_once_came_together_unmarked_do_not_compete(tmp_path):
     assert_events(model.scan(perform(tmp_path / "b.csv", 10, both)), both)
 
 
+def test_an_action_of_one_person_is_said_to_need_another_when_people_are_held_out(tmp_path):
+    frowns = [("frown", 4, 5), ("frown", 12, 13)]
+    acted = {"a": [*SMILES[:3], *frowns], "b": SMILES[:3]}
+    examples = [
+        marks(perform(tmp_path / f"{name}.csv", 16, own, name), own, person=name)
+        for name, own in acted.items()
+    ]
+    assert "frown: too few separate marks to test. Mark it on a second person." in mien.fit(examples).advice
+
+
 def test_marks_outside_coded_time_are_tested_too(tmp_path):
     path = perform(tmp_path / "a.csv", 32, SMILES[3:])
     assert "found 4 of 4" in mien.fit(marks(path, [*SMILES[3:], ("(coded)", 0, 10)])).advice

@@ -74,7 +74,7 @@ class Footage:
                     self.marks.append((mark, span := slice(first + own.start, first + own.stop)))
                     self.spans[str(mark.label)].append(span)
         self.actions = sorted(self.spans.keys() - RESERVED)
-        self.spared, self.built_in = spared, {action.label for action in built_in}
+        self.spared = spared
         self._refusals: dict[str, list[slice]] = {}
         self._usual_seconds = {action.label: action.seconds for action in built_in} | {
             label: float(np.median(np.diff(self.times_of(self.spans[label]), axis=0)))
@@ -155,8 +155,8 @@ class Evidence:
 
     @cached_property
     def alternatives(self) -> list[str]:
-        """The others whose marks speak against it. Built-in actions are defined to come together freely."""
-        return [label for label in self.others if not {label, self.label} <= self.footage.built_in]
+        """The others whose marks speak against it. A built-in action is defined whatever else goes on."""
+        return [] if self.start else self.others
 
     @cached_property
     def ruled_out(self) -> Bools:
@@ -165,9 +165,7 @@ class Evidence:
 
     @cached_property
     def sought(self) -> Bools:
-        """The frames in which someone looked for it. A mark of a built-in action is only a correction."""
-        if self.start:
-            return self.ruled_out
+        """The frames in which someone looked for it."""
         recordings = self.footage.recordings
         is_marked_there = np.isin(recordings, recordings[[mark.start for mark in self.marks]])
         return np.asarray(self.ruled_out | is_marked_there)

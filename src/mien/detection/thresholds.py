@@ -31,7 +31,9 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
     ]
     marks = footage.times_of(timed)
     for edge in (tuning.edge + EDGE_STEPS).tolist():
-        timing = _timing(replace(action, edge=edge).hills(footage.clock, score), *marks, tuning)
+        timing = _timing(
+            replace(action, edge=edge).hills(footage.clock, score), *marks, evidence.phantoms, tuning
+        )
         hills = (choice := replace(action, edge=edge, timing=timing)).hills(footage.clock, score)
         merit = _agreement(evidence, hills) - _oddness(evidence, edge, tuning)
         choices.append((merit.max(), replace(choice, threshold=float(THRESHOLDS[merit.argmax()])), hills))
@@ -99,15 +101,16 @@ def _refused(evidence: Evidence, hills: Hills) -> Floats:
     return outlines(footage.front_end, footage.clock.times, footage.columns, *spans).round(3)
 
 
-def _timing(hills: Hills, starts: Floats, ends: Floats, tuning: Tuning) -> Timing:
-    """From the hills that match a mark. A few say little."""
+def _timing(hills: Hills, starts: Floats, ends: Floats, phantoms: int, tuning: Tuning) -> Timing:
+    """From the hills that match a mark. A few say little, and less beside a built-in definition."""
     own, marks, overlaps = hills.meeting(starts, ends)
     own, marks = own[overlaps > SAME_SPAN], marks[overlaps > SAME_SPAN]
     if len(np.unique(marks)) < 2:
         return Timing()
     lead, lag = np.median([hills.starts[own] - starts[marks], ends[marks] - hills.ends[own]], axis=1)
-    belief, spread = len(own) / (len(own) + 3), np.log(ends - starts).std(ddof=1)
-    return Timing(float(belief * lead), float(belief * lag), float(1 / (1 + (spread / tuning.regular) ** 2)))
+    belief, spread = len(own) / (len(own) + 3 + phantoms), np.log(ends - starts).std(ddof=1)
+    regularity = len(own) / (len(own) + phantoms) / (1 + (spread / tuning.regular) ** 2)
+    return Timing(float(belief * lead), float(belief * lag), float(regularity))
 
 
 def _agreement(evidence: Evidence, hills: Hills) -> Floats:

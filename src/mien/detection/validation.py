@@ -23,6 +23,7 @@ from mien.support.messages import counted
 OVERLAP, BRIEF_OVERLAP = 0.5, 0.2
 ENOUGH_MARKS, ENOUGH_F1 = 10, 0.8
 MISTAKES_SHOWN = 5
+WHERE_TO_MARK = {"by person": "it on a second person", "by recording": "it in a second recording"}
 
 Learn = Callable[[Sequence[Measured]], Detector]
 Follow = Callable[[Detector, Sequence[Measured]], Iterator[tuple[Measured, list[Trace]]]]
@@ -55,7 +56,8 @@ class HeldOutEvents:
         own = self.mistakes[self.mistakes["label"] == label]
         truth, hits = self.scores.loc[self.scores["label"] == label, ["truth", "hits"]].sum().tolist()
         if not truth:
-            yield f"{label}: too few separate marks to test. Mark more, well apart."
+            where = WHERE_TO_MARK.get(self.scheme, "more, well apart")
+            yield f"{label}: too few separate marks to test. Mark {where}."
             return
         unmarked = int((own["mistake"] == "unmarked").sum())
         false = len(own) - unmarked - (truth - hits)

@@ -188,9 +188,11 @@ export class Desk extends Emitter {
   }
 
   cancel() {
-    this.begun = null;
-    this.#drawDraft();
-    this.select(null);
+    this.#inTurn(() => {
+      this.begun = null;
+      this.#drawDraft();
+      this.select(null);
+    });
   }
 
   /** @param {(item: Item) => Decision | null} decision */
