@@ -18,7 +18,9 @@ def told(out):
     return [(line["label"], line["event"]) for line in map(json.loads, out.splitlines())]
 
 
-def test_a_file_gives_a_line_for_each_start_and_end(run, studio, tmp_path):
+def test_a_file_gives_a_line_for_each_start_and_end(run, studio, tmp_path, monkeypatch):
+    # No frame is dropped, or a pause of the machine could cost a whole smile.
+    monkeypatch.setattr("mien.media.camera._newest", lambda frames, *_: frames)
     video = synthetic.write_video(
         tmp_path / "a.mp4", 4, [("smile", 1, 2), ("brow-raise", 1, 2), ("smile", 3, 5)]
     )
