@@ -163,3 +163,12 @@ def test_part_of_a_smile_in_a_short_clip_does_not_set_that_persons_rest(shared_d
     middle = (longest["start"] + longest["end"]) / 2
     model = model.add(marks(longest["path"], [("smile", middle - 0.4, middle + 0.4)], person="p02"))
     assert len(only(model.scan(clips, rate=30), "smile")) >= len(before) - 1 > 2
+
+
+def test_two_trimmed_events_move_a_built_in_actions_edges_only_a_little(tmp_path):
+    opened = [("mouth-open", start, start + 2) for start in (2, 7, 12)]
+    video = synthetic.write_video(tmp_path / "a.mp4", 16, opened, fps=15)
+    before = (model := mien.builtin("mouth-open")).scan(video)
+    after = model.add(before[:2].assign(end=before["end"][:2] - 0.6)).scan(video)
+    assert len(before) == len(after) == len(opened)
+    assert after["end"].iloc[-1] == pytest.approx(before["end"].iloc[-1], abs=0.15)

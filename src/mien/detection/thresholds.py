@@ -31,9 +31,8 @@ def with_threshold(action: Action, evidence: Evidence, score: Floats) -> Action:
     ]
     marks = footage.times_of(timed)
     for edge in (tuning.edge + EDGE_STEPS).tolist():
-        timing = _timing(
-            replace(action, edge=edge).hills(footage.clock, score), *marks, evidence.phantoms, tuning
-        )
+        untimed = replace(action, edge=edge).hills(footage.clock, score)
+        timing = _timing(untimed, *marks, evidence.phantoms, tuning)
         hills = (choice := replace(action, edge=edge, timing=timing)).hills(footage.clock, score)
         merit = _agreement(evidence, hills) - _oddness(evidence, edge, tuning)
         choices.append((merit.max(), replace(choice, threshold=float(THRESHOLDS[merit.argmax()])), hills))

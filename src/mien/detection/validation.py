@@ -14,7 +14,7 @@ from mien.detection.detector import Detector, Frames, Trace
 from mien.detection.footage import is_about
 from mien.detection.measured import Measured
 from mien.examples.excerpts import actions_in, is_example, is_timed, name_of, times_of
-from mien.examples.folds import ALWAYS, GAP_SECONDS, Fold, performer_of, split_marks
+from mien.examples.folds import ALWAYS, BY_PERSON, BY_RECORDING, GAP_SECONDS, Fold, performer_of, split_marks
 from mien.examples.surroundings import attended_time
 from mien.labels import CODED, MISSING, NONE, REST
 from mien.support.messages import counted
@@ -23,7 +23,7 @@ from mien.support.messages import counted
 OVERLAP, BRIEF_OVERLAP = 0.5, 0.2
 ENOUGH_MARKS, ENOUGH_F1 = 10, 0.8
 MISTAKES_SHOWN = 5
-WHERE_TO_MARK = {"by person": "it on a second person", "by recording": "it in a second recording"}
+WHERE_TO_MARK = {BY_PERSON: "it on a second person", BY_RECORDING: "it in a second recording"}
 
 Learn = Callable[[Sequence[Measured]], Detector]
 Follow = Callable[[Detector, Sequence[Measured]], Iterator[tuple[Measured, list[Trace]]]]
@@ -81,7 +81,7 @@ class HeldOutEvents:
             yield f"  {few} little. To add the most useful ones, answer `mien suggest`."
         elif 2 * hits < ENOUGH_F1 * (truth + hits + false):
             yield "  It needs more marks, and its false alarms marked (none). `mien suggest` picks them."
-        if self.scheme != "by person":
+        if self.scheme != BY_PERSON:
             yield "  This says little about other people. Before you scan any, mark and name two or more."
 
 

@@ -17,6 +17,7 @@ MAX_PEOPLE_FOLDS = 10
 MAX_FOLDS = 5
 GAP_SECONDS = 1.0
 ALWAYS = (-math.inf, math.inf)
+BY_PERSON, BY_RECORDING = "by person", "by recording"
 
 Performer = tuple[Path, FaceChoice, str | None]
 
@@ -60,8 +61,8 @@ def split_marks(marks: Sequence[Mark], least_labels: int = 1, most_held: float =
     A fold that holds out more than the share ``most_held`` would test a much poorer model, and is avoided.
     """
     schemes = {
-        "by person": _by_person,
-        "by recording": _by_recording,
+        BY_PERSON: _by_person,
+        BY_RECORDING: _by_recording,
         f"in blocks of time {GAP_SECONDS:g} s apart, within the same recording": _by_time,
     }
     usable = []
